@@ -1,0 +1,91 @@
+package bitmap
+
+import (
+	"io"
+	"slices"
+
+	"github.com/ingotdb/ingot/engine/bitmap/internal/kernel"
+)
+
+// FromBytes returns a value that holds a copy of data.
+func FromBytes(data []byte) *Bitmap {
+	b := New()
+	b.Grow(int64(len(data)))
+	b.chunks = slices.Grow(b.chunks, (len(data)+chunkBytes-1)/chunkBytes)
+	for key := 0; len(data) > 0; key++ {
+		part := data[:min(len(data), chunkBytes)]
+		b.push(chunkOfBytes(key, part, kernel.Count(part)))
+		data = data[len(part):]
+	}
+	return b.trim()
+}
+
+// AppendRange appends the bytes in [from, to) to dst. Whatever part of the
+// range lies outside the value is left out.
+func (b *Bitmap) AppendRange(dst []byte, from, to int64) []byte {
+	from, to = max(from, 0), min(to, b.length)
+	if from >= to {
+		return dst
+	}
+	dst = slices.Grow(dst, int(to-from))
+	chunks := b.chunks
+	for from < to {
+		key, at := int(from/chunkBytes), int(from%chunkBytes)
+		n := int(min(to-from, int64(chunkBytes-at)))
+		from += int64(n)
+		chunks = seek(chunks, key)
+		present := len(chunks) > 0 && int(chunks[0].key) <= key
+		if present && chunks[0].form == dense && at+n <= len(chunks[0].data) {
+			dst = append(dst, chunks[0].data[at:at+n]...)
+			continue
+		}
+		dst = append(dst, make([]byte, n)...)
+		if present {
+			chunks[0].readInto(dst[len(dst)-n:], at)
+		}
+	}
+	return dst
+}
+
+// WriteAt overwrites the bytes from offset on with data, growing the value to
+// hold them. Writing nothing does not grow it.
+func (b *Bitmap) WriteAt(offset int64, data []byte) {
+	if len(data) == 0 {
+		return
+	}
+	b.Grow(offset + int64(len(data)))
+	e := b.edit()
+	for len(data) > 0 {
+		key, at := int(offset/chunkBytes), int(offset%chunkBytes)
+		part := data[:min(len(data), chunkBytes-at)]
+		c := e.get(key)
+		c.write(at, part)
+		e.put(c)
+		offset, data = offset+int64(len(part)), data[len(part):]
+	}
+	e.finish()
+}
+
+func (c *chunk) write(at int, part []byte) {
+	count := kernel.Count(part)
+	if at == 0 && len(part) >= c.extent() && (c.form != dense || !c.owned) {
+		*c = chunkOfBytes(int(c.key), part, count)
+		return
+	}
+	data := c.writableBytes(at + len(part))
+	count += c.ones() - kernel.Count(data[at:at+len(part)])
+	copy(data[at:], part)
+	c.setBytes(data, count)
+}
+
+// WriteTo writes the plain bytes to w, a few chunks at a time.
+func (b *Bitmap) WriteTo(w io.Writer) (written int64, err error) {
+	var buffer []byte
+	for written < b.length && err == nil {
+		buffer = b.AppendRange(buffer[:0], written, written+4*chunkBytes)
+		var n int
+		n, err = w.Write(buffer)
+		written += int64(n)
+	}
+	return written, err
+}

@@ -1,0 +1,44 @@
+// Package kernel holds the inner loops over blocks of bits. Each has a portable
+// version, which defines its result, and the fastest version that the processor
+// supports is chosen at start-up.
+package kernel
+
+// BlockBytes is the size of a Block.
+const BlockBytes = 8192
+
+// Block is 65,536 bits in Redis's order: bit 0 is the top bit of byte 0.
+type Block [BlockBytes]byte
+
+// Op is a way to combine two bits.
+type Op uint8
+
+// The operations of Fold.
+const (
+	And Op = iota
+	Or
+	Xor
+	AndNot // the left bit, unless the right one is set
+	opCount
+)
+
+// A kernelSet is every kernel for one instruction set.
+type kernelSet struct {
+	name string
+	fold [opCount]func(dst *Block, sources []*Block) int
+}
+
+// supported lists the sets that this processor can run, fastest first.
+var (
+	supported = append(accelerated(), portable)
+	active    = supported[0]
+)
+
+// Name tells which instruction set is in use: "avx512", "avx2" or "portable".
+func Name() string { return active.name }
+
+// Fold combines one or more sources from left to right into dst, and returns
+// how many bits of the result are set. dst may be one of the sources.
+func Fold(op Op, dst *Block, sources []*Block) int {
+	_ = sources[0] // the assembly does not check
+	return active.fold[op](dst, sources)
+}

@@ -1,0 +1,69 @@
+package kernel
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Mask selects an offset's bit within its byte.
+func Mask(offset uint16) byte { return 0x80 >> (offset % 8) }
+
+// Scatter sets the listed bits of dst.
+func Scatter(dst *Block, offsets []uint16) {
+	for _, offset := range offsets {
+		dst[offset/8] |= Mask(offset)
+	}
+}
+
+// Flip inverts the listed bits of dst.
+func Flip(dst *Block, offsets []uint16) {
+	for _, offset := range offsets {
+		dst[offset/8] ^= Mask(offset)
+	}
+}
+
+// Filter copies to dst the offsets whose bit in block equals want, and returns
+// that part of dst. dst needs room for all the offsets, and may be the same slice.
+func Filter(dst, offsets []uint16, block *Block, want bool) []uint16 {
+	var invert byte
+	if !want {
+		invert = 0xff
+	}
+	dst = dst[:len(offsets)]
+	kept := 0
+	for _, offset := range offsets {
+		dst[kept] = offset
+		kept += int((block[offset/8] ^ invert) << (offset % 8) >> 7)
+	}
+	return dst[:kept]
+}
+
+// AppendOffsets appends the offsets of the set bits in data, which is at most a
+// block long, in ascending order.
+func AppendOffsets(dst []uint16, data []byte) []uint16 {
+	// Whether a word of sparse data is empty is a branch that cannot be
+	// predicted, so the words that are not are found first, without branching.
+	var occupied [BlockBytes/8 + 1]uint16
+	words, found := len(data)/8, 0
+	for i := range words {
+		occupied[found] = uint16(i)
+		if binary.NativeEndian.Uint64(data[i*8:]) != 0 {
+			found++
+		}
+	}
+	for _, i := range occupied[:found] {
+		dst = appendWord(dst, i*64, binary.BigEndian.Uint64(data[int(i)*8:]))
+	}
+	var tail [8]byte
+	copy(tail[:], data[words*8:])
+	return appendWord(dst, uint16(words*64), binary.BigEndian.Uint64(tail[:]))
+}
+
+func appendWord(dst []uint16, base uint16, word uint64) []uint16 {
+	for word != 0 {
+		zeros := bits.LeadingZeros64(word)
+		dst = append(dst, base+uint16(zeros))
+		word &^= 1 << 63 >> (zeros & 63)
+	}
+	return dst
+}
