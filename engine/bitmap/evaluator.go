@@ -2,7 +2,6 @@ package bitmap
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ingotdb/ingot/engine/bitmap/internal/kernel"
 	"github.com/ingotdb/ingot/engine/internal/raw"
@@ -165,8 +164,12 @@ func (v *evaluator) intersect(operands []piece) piece {
 	}
 	dst, offsets := v.take(), operands[shortest].offsets()
 	for i := 0; i < len(operands) && len(offsets) > 0; i++ {
-		if i != shortest {
-			offsets = v.filter(dst, offsets, &operands[i], true)
+		switch p := &operands[i]; {
+		case i == shortest:
+		case p.isList:
+			offsets = kernel.Intersect(raw.Uint16s(dst[:]), offsets, p.offsets())
+		default:
+			offsets = kernel.Filter(raw.Uint16s(dst[:]), offsets, v.block(p), true)
 		}
 	}
 	return listPiece(dst, offsets)
@@ -202,7 +205,7 @@ func (v *evaluator) subtract(left, right piece) (result piece) {
 	case right.count == chunkBits:
 	case left.isList:
 		dst := v.take()
-		result = listPiece(dst, v.filter(dst, left.offsets(), &right, false))
+		result = listPiece(dst, kernel.Filter(raw.Uint16s(dst[:]), left.offsets(), v.block(&right), false))
 	default:
 		dst := v.take()
 		result = blockPiece(dst, v.fold(kernel.AndNot, dst, v.block(&left), v.block(&right)))
@@ -238,25 +241,6 @@ func (v *evaluator) accumulate(p *piece, block *kernel.Block) {
 	count := v.fold(kernel.Or, dst, v.block(p), block)
 	v.release(*p)
 	*p = blockPiece(dst, count)
-}
-
-// filter writes to dst those offsets whose bit in p equals want.
-func (v *evaluator) filter(dst *kernel.Block, offsets []uint16, p *piece, want bool) []uint16 {
-	// Spreading a list over a block costs about one binary search for each of
-	// these many entries, and a few more for clearing the block.
-	const entriesPerSearch, searchesPerClear = 16, 4
-	kept := raw.Uint16s(dst[:0])
-	if !p.isList || len(offsets) > searchesPerClear+p.count/entriesPerSearch {
-		return kernel.Filter(kept, offsets, v.block(p), want)
-	}
-	others := p.offsets()
-	for _, offset := range offsets {
-		at, found := slices.BinarySearch(others, offset)
-		if others = others[at:]; found == want {
-			kept = append(kept, offset)
-		}
-	}
-	return kept
 }
 
 func (v *evaluator) fold(op kernel.Op, dst, left, right *kernel.Block) int {

@@ -3,11 +3,13 @@
 // supports is chosen at start-up.
 package kernel
 
+//go:generate go run ./asmgen -out asm_amd64.s -stubs asm_amd64.go -pkg kernel
+
 // BlockBytes is the size of a Block.
 const BlockBytes = 8192
 
 // Block is 65,536 bits in Redis's order: bit 0 is the top bit of byte 0.
-type Block [BlockBytes]byte
+type Block = [BlockBytes]byte
 
 // Op is a way to combine two bits.
 type Op uint8
@@ -23,9 +25,13 @@ const (
 
 // A kernelSet is every kernel for one instruction set.
 type kernelSet struct {
-	name string
-	fold [opCount]func(dst *Block, sources []*Block) int
+	name          string
+	fold          [opCount]foldFunc
+	scatter, flip func(dst *Block, offsets []uint16)
+	intersect     func(dst, a, b []uint16) int
 }
+
+type foldFunc func(dst *Block, sources []*Block) int
 
 // supported lists the sets that this processor can run, fastest first.
 var (

@@ -9,17 +9,18 @@ import (
 func Mask(offset uint16) byte { return 0x80 >> (offset % 8) }
 
 // Scatter sets the listed bits of dst.
-func Scatter(dst *Block, offsets []uint16) {
-	for _, offset := range offsets {
-		dst[offset/8] |= Mask(offset)
-	}
-}
+func Scatter(dst *Block, offsets []uint16) { active.scatter(dst, offsets) }
 
 // Flip inverts the listed bits of dst.
-func Flip(dst *Block, offsets []uint16) {
-	for _, offset := range offsets {
-		dst[offset/8] ^= Mask(offset)
+func Flip(dst *Block, offsets []uint16) { active.flip(dst, offsets) }
+
+// Intersect copies to dst the offsets that are in both ascending lists, and
+// returns that part of dst. dst needs room for all of a, and may be a itself.
+func Intersect(dst, a, b []uint16) []uint16 {
+	if len(a) == 0 {
+		return dst[:0]
 	}
+	return dst[:active.intersect(dst[:len(a)], a, b)]
 }
 
 // Filter copies to dst the offsets whose bit in block equals want, and returns

@@ -7,12 +7,15 @@ import (
 
 var portable = kernelSet{
 	name: "portable",
-	fold: [opCount]func(*Block, []*Block) int{
+	fold: [opCount]foldFunc{
 		And:    func(dst *Block, sources []*Block) int { return foldPortable(And, dst, sources) },
 		Or:     func(dst *Block, sources []*Block) int { return foldPortable(Or, dst, sources) },
 		Xor:    func(dst *Block, sources []*Block) int { return foldPortable(Xor, dst, sources) },
 		AndNot: func(dst *Block, sources []*Block) int { return foldPortable(AndNot, dst, sources) },
 	},
+	scatter:   scatterPortable,
+	flip:      flipPortable,
+	intersect: intersectPortable,
 }
 
 func foldPortable(op Op, dst *Block, sources []*Block) (count int) {
@@ -44,6 +47,36 @@ func foldPortable(op Op, dst *Block, sources []*Block) (count int) {
 		count += bits.OnesCount64(a) + bits.OnesCount64(b) + bits.OnesCount64(c) + bits.OnesCount64(d)
 	}
 	return count
+}
+
+func scatterPortable(dst *Block, offsets []uint16) {
+	for _, offset := range offsets {
+		dst[offset/8] |= Mask(offset)
+	}
+}
+
+func flipPortable(dst *Block, offsets []uint16) {
+	for _, offset := range offsets {
+		dst[offset/8] ^= Mask(offset)
+	}
+}
+
+func intersectPortable(dst, a, b []uint16) (kept int) {
+	const stride = 16
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		x, y := int(a[i]), int(b[j])
+		switch {
+		case x == y:
+			dst[kept] = a[i]
+			kept, i, j = kept+1, i+1, j+1
+		case j+stride < len(b) && int(b[j+stride]) <= x:
+			j += stride
+		default:
+			less := (x - y) >> 31 & 1 // as a branch, this would be mispredicted half the time
+			i, j = i+less, j+1-less
+		}
+	}
+	return kept
 }
 
 // Count returns how many bits of data are set.
