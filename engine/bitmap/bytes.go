@@ -14,7 +14,7 @@ func FromBytes(data []byte) *Bitmap {
 	b.chunks = slices.Grow(b.chunks, (len(data)+chunkBytes-1)/chunkBytes)
 	for key := 0; len(data) > 0; key++ {
 		part := data[:min(len(data), chunkBytes)]
-		b.push(chunkOfBytes(key, part, kernel.Count(part)))
+		b.push(chunkOfBytes(key, part, kernel.Count(part), borderFor(b.length)))
 		data = data[len(part):]
 	}
 	return b.trim()
@@ -59,23 +59,23 @@ func (b *Bitmap) WriteAt(offset int64, data []byte) {
 		key, at := int(offset/chunkBytes), int(offset%chunkBytes)
 		part := data[:min(len(data), chunkBytes-at)]
 		c := e.get(key)
-		c.write(at, part)
+		c.write(at, part, borderFor(b.length))
 		e.put(c)
 		offset, data = offset+int64(len(part)), data[len(part):]
 	}
 	e.finish()
 }
 
-func (c *chunk) write(at int, part []byte) {
+func (c *chunk) write(at int, part []byte, border border) {
 	count := kernel.Count(part)
 	if at == 0 && len(part) >= c.extent() && (c.form != dense || !c.owned) {
-		*c = chunkOfBytes(int(c.key), part, count)
+		*c = chunkOfBytes(int(c.key), part, count, border)
 		return
 	}
 	data := c.writableBytes(at + len(part))
 	count += c.ones() - kernel.Count(data[at:at+len(part)])
 	copy(data[at:], part)
-	c.setBytes(data, count)
+	c.setBytes(data, count, border)
 }
 
 // WriteTo writes the plain bytes to w, a few chunks at a time.

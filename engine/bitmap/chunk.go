@@ -13,11 +13,32 @@ const (
 	chunkBytes = kernel.BlockBytes
 	chunkBits  = chunkBytes * 8
 	maxChunks  = MaxBits / chunkBits
-
-	// A chunk is dense once it has a set bit for every bytesPerOffset bytes.
-	bytesPerOffset = 6
-	maxListLen     = chunkBytes / bytesPerOffset
 )
+
+// A border divides lists from dense chunks: a list has at least this many plain
+// bytes for each set bit.
+//
+// Memory and speed pull it opposite ways. At thriftyBorder no chunk is over
+// three times its size in Roaring, but a union of the longest lists takes twice
+// as long as one of dense chunks. That is under a millisecond in all but long
+// values, so only they use quickBorder, at up to six times Roaring's size.
+type border int
+
+const (
+	thriftyBorder  border = 6
+	quickBorder    border = 12
+	longValueBytes        = 2 << 20
+)
+
+func borderFor(lengthBytes int64) border {
+	if lengthBytes >= longValueBytes {
+		return quickBorder
+	}
+	return thriftyBorder
+}
+
+// allowsList reports whether count set bits in n plain bytes are sparse enough for a list.
+func (b border) allowsList(count, n int) bool { return count*int(b) <= n }
 
 type form uint8
 
@@ -49,13 +70,13 @@ func absentChunk(key int) chunk { return chunk{key: uint16(key), last: uint16(ke
 func fullRun(key, last int) chunk { return chunk{key: uint16(key), last: uint16(last), form: full} }
 
 // chunkOfBytes copies plain bytes with count set bits into the best form for them.
-func chunkOfBytes(key int, data []byte, count int) chunk {
+func chunkOfBytes(key int, data []byte, count int, border border) chunk {
 	c := absentChunk(key)
 	switch {
 	case count == 0:
 	case count == chunkBits:
 		c.form = full
-	case count*bytesPerOffset <= len(data):
+	case border.allowsList(count, len(data)):
 		c.setList(kernel.AppendOffsets(newList(count), data))
 	default:
 		c.form, c.data, c.count, c.owned = dense, bytes.Clone(data), uint16(count), true
@@ -64,13 +85,13 @@ func chunkOfBytes(key int, data []byte, count int) chunk {
 }
 
 // chunkOfOffsets copies ascending offsets into the best form for them.
-func chunkOfOffsets(key int, offsets []uint16) chunk {
+func chunkOfOffsets(key int, offsets []uint16, border border) chunk {
 	c := absentChunk(key)
 	switch {
 	case len(offsets) == 0:
 	case len(offsets) == chunkBits:
 		c.form = full
-	case len(offsets) <= maxListLen:
+	case border.allowsList(len(offsets), chunkBytes):
 		c.setList(slices.Clone(offsets))
 	default:
 		borrowed := chunk{form: list, data: raw.Uint16Bytes(offsets)}
@@ -84,17 +105,24 @@ func newList(capacity int) []uint16 { return slices.Grow([]uint16(nil), capacity
 
 func (c *chunk) offsets() []uint16 { return raw.Uint16s(c.data) }
 
-// setList makes c the owner of a list that is not empty.
+// setList makes c the owner of a list, and gives back room that it has to spare.
 func (c *chunk) setList(offsets []uint16) {
+	if len(offsets) == 0 {
+		*c = absentChunk(int(c.key))
+		return
+	}
+	if cap(offsets) > len(offsets)*3/2+8 {
+		offsets = slices.Clone(offsets)
+	}
 	c.form, c.data, c.count, c.owned = list, raw.Uint16Bytes(offsets), uint16(len(offsets)), true
 }
 
 // setBytes makes c the owner of plain bytes with count set bits. They have to
 // be well past the border to become a list, so that a bit which goes on and off
 // does not convert the chunk each time.
-func (c *chunk) setBytes(data []byte, count int) {
-	if count == chunkBits || count*bytesPerOffset <= len(data)-len(data)/8 {
-		*c = chunkOfBytes(int(c.key), data, count)
+func (c *chunk) setBytes(data []byte, count int, border border) {
+	if count == chunkBits || border.allowsList(count, len(data)-len(data)/8) {
+		*c = chunkOfBytes(int(c.key), data, count, border)
 		return
 	}
 	c.form, c.data, c.count, c.owned = dense, data, uint16(count), true

@@ -92,11 +92,11 @@ func Decode(data []byte) (*Bitmap, error) {
 		switch tag {
 		case tagOffsets:
 			if offsets := r.offsets(r.uvarint("offset count", 1, chunkBits)); r.err == nil {
-				c, extent = chunkOfOffsets(key, offsets), int(offsets[len(offsets)-1])/8+1
+				c, extent = chunkOfOffsets(key, offsets, borderFor(b.length)), int(offsets[len(offsets)-1])/8+1
 			}
 		case tagBytes:
 			body := r.take(r.uvarint("byte count", 1, chunkBytes))
-			c, extent = chunkOfBytes(key, body, kernel.Count(body)), len(body)
+			c, extent = chunkOfBytes(key, body, kernel.Count(body), borderFor(b.length)), len(body)
 		case tagOnes:
 			last += r.uvarint("run length", 1, maxChunks-key) - 1
 			c = fullRun(key, last)

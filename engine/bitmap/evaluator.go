@@ -18,14 +18,12 @@ type piece struct {
 	leaf    *Bitmap
 }
 
-var fullPiece = piece{count: chunkBits}
-
 func (p *piece) offsets() []uint16 { return raw.Uint16s(p.data) }
 
 // view returns a piece that is not empty as a chunk that borrows its data.
-func (p *piece) view(key int) chunk {
+func (p *piece) view(key, last int) chunk {
 	if p.count == chunkBits {
-		return fullRun(key, key)
+		return fullRun(key, last)
 	}
 	c := absentChunk(key)
 	c.form, c.data, c.count = dense, p.data, uint16(p.count)
@@ -36,15 +34,18 @@ func (p *piece) view(key int) chunk {
 }
 
 // keep returns the piece as a lasting chunk of a value with the given length.
-func (p *piece) keep(key int, length int64) chunk {
+func (p *piece) keep(key, last int, length int64) chunk {
 	switch {
+	case p.count == chunkBits:
+		return p.view(key, last)
 	case p.leaf != nil:
 		p.leaf.share()
-		return p.view(key)
+		return p.view(key, last)
 	case p.isList:
-		return chunkOfOffsets(key, p.offsets())
+		return chunkOfOffsets(key, p.offsets(), borderFor(length))
 	default:
-		return chunkOfBytes(key, p.data[:min(int64(len(p.data)), length-int64(key)*chunkBytes)], p.count)
+		data := p.data[:min(int64(len(p.data)), length-int64(key)*chunkBytes)]
+		return chunkOfBytes(key, data, p.count, borderFor(length))
 	}
 }
 
@@ -58,8 +59,9 @@ type evaluator struct {
 }
 
 // walk calls visit, until it returns false, with each piece of e that has set
-// bits under the keys in [from, to). A piece is valid only during its visit.
-func (v *evaluator) walk(ctx context.Context, e *Expr, from, to int, visit func(key int, p piece) bool) error {
+// bits under the keys in [from, to). A piece is valid only during its visit,
+// and a full one can stand for all the keys through last.
+func (v *evaluator) walk(ctx context.Context, e *Expr, from, to int, visit func(key, last int, p piece) bool) error {
 	defer v.forget()
 	root, _ := v.plan(e)
 	for key, more := from, true; more && key < to; {
@@ -70,10 +72,13 @@ func (v *evaluator) walk(ctx context.Context, e *Expr, from, to int, visit func(
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		p := v.evaluate(&root, key)
-		more = p.count == 0 || visit(key, p)
+		p, last := v.evaluate(&root, key), key
+		if p.count == 0 || p.count == chunkBits {
+			last = min(root.steadyThrough(key), to-1)
+		}
+		more = p.count == 0 || visit(key, last, p)
 		v.release(p)
-		key++
+		key = last + 1
 	}
 	return nil
 }

@@ -71,8 +71,8 @@ func Evaluate(ctx context.Context, e *Expr) (*Bitmap, error) {
 	tasks := work.split(nil, 0)
 	parts := make([][]chunk, len(tasks))
 	err = runTasks(ctx, len(tasks), work.cost, func(v *evaluator, i int) error {
-		return v.walk(ctx, e, tasks[i].from, tasks[i].to, func(key int, p piece) bool {
-			parts[i] = appendChunk(parts[i], p.keep(key, work.length))
+		return v.walk(ctx, e, tasks[i].from, tasks[i].to, func(key, last int, p piece) bool {
+			parts[i] = appendChunk(parts[i], p.keep(key, last, work.length))
 			return true
 		})
 	})
@@ -109,8 +109,8 @@ func CountAll(ctx context.Context, exprs []*Expr) ([]int64, error) {
 	err := runTasks(ctx, len(tasks), cost, func(v *evaluator, i int) error {
 		t := tasks[i]
 		var count int64
-		err := v.walk(ctx, exprs[t.expr], t.from, t.to, func(_ int, p piece) bool {
-			count += int64(p.count)
+		err := v.walk(ctx, exprs[t.expr], t.from, t.to, func(key, last int, p piece) bool {
+			count += int64(p.count) * int64(last-key+1)
 			return true
 		})
 		atomic.AddInt64(&counts[t.expr], count)
@@ -131,8 +131,8 @@ func List(ctx context.Context, e *Expr, from uint64, limit int) ([]uint32, error
 	}
 	var offsets []uint32
 	err = runTasks(ctx, 1, 0, func(v *evaluator, _ int) error {
-		return v.walk(ctx, e, int(from/chunkBits), work.to, func(key int, p piece) bool {
-			c := p.view(key)
+		return v.walk(ctx, e, int(from/chunkBits), work.to, func(key, last int, p piece) bool {
+			c := p.view(key, last)
 			offsets = c.appendSetBits(offsets, int64(from), limit-len(offsets))
 			return len(offsets) < limit
 		})

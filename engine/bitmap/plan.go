@@ -110,7 +110,7 @@ func ones(length int64) *Bitmap {
 	}
 	if tail > 0 {
 		c := absentChunk(whole)
-		c.form, c.data, c.count = dense, allOnes[:tail], uint16(tail*8)
+		c.form, c.data, c.count = dense, allOnes[:tail:tail], uint16(tail*8)
 		b.push(c)
 	}
 	return b
@@ -143,4 +143,19 @@ func (n *node) advance(key int) int {
 		}
 	}
 	return n.upcoming
+}
+
+// steadyThrough returns the last key up to which every leaf under n stays as it
+// is at key: absent, or in one full run. Until then, n's piece cannot change.
+func (n *node) steadyThrough(key int) int {
+	last := maxChunks - 1
+	if rest := seek(n.rest, key); len(rest) > 0 {
+		if last = int(rest[0].last); int(rest[0].key) > key {
+			last = int(rest[0].key) - 1
+		}
+	}
+	for i := 0; i < len(n.operands) && last > key; i++ {
+		last = min(last, n.operands[i].steadyThrough(key))
+	}
+	return last
 }

@@ -146,6 +146,8 @@ func FromRoaringLimited(data []byte, maxMemoryBytes int64) (*Bitmap, error) {
 	if layout.hasPositions() {
 		positions.rest = r.take(4 * layout.containers)
 	}
+	lastHeader := reader{rest: headers.rest[max(len(headers.rest)-4, 0):]}
+	border := borderFor(int64(lastHeader.fixed(2)) * chunkBytes)
 	b, scratch, previous := New(), new(kernel.Block), -1
 	for i := 0; i < layout.containers && r.err == nil; i++ {
 		key, count := int(headers.fixed(2)), int(headers.fixed(2))+1
@@ -158,12 +160,12 @@ func FromRoaringLimited(data []byte, maxMemoryBytes int64) (*Bitmap, error) {
 		var c chunk
 		switch {
 		case layout.hasRuns && runFlags[i/8]>>(i%8)&1 != 0:
-			c = r.runContainer(key, scratch)
+			c = r.runContainer(key, scratch, border)
 		case count <= maxArrayLen:
-			c = chunkOfOffsets(key, r.offsets(count))
+			c = chunkOfOffsets(key, r.offsets(count), border)
 		default:
 			plain := bytes.TrimRight(appendMirrored(scratch[:0], r.take(chunkBytes)), "\x00")
-			c = chunkOfBytes(key, plain, kernel.Count(plain))
+			c = chunkOfBytes(key, plain, kernel.Count(plain), border)
 		}
 		if c.ones() != count {
 			r.fail("container %d has %d values, not the %d in the header", i, c.ones(), count)
@@ -201,7 +203,7 @@ func (r *reader) roaringCookie() (l roaringLayout, runFlags []byte) {
 }
 
 // runContainer reads pairs of a first offset and how many follow it.
-func (r *reader) runContainer(key int, scratch *kernel.Block) chunk {
+func (r *reader) runContainer(key int, scratch *kernel.Block, border border) chunk {
 	clear(scratch[:])
 	count, end := 0, 0
 	for range r.fixed(2) {
@@ -214,7 +216,7 @@ func (r *reader) runContainer(key int, scratch *kernel.Block) chunk {
 		setRange(scratch, from, to)
 		count, end = count+to-from, to
 	}
-	return chunkOfBytes(key, scratch[:(end+7)/8], count)
+	return chunkOfBytes(key, scratch[:(end+7)/8], count, border)
 }
 
 // setRange sets the bits in [from, to), which is not empty.

@@ -47,7 +47,7 @@ func SetBitsCost(offsets []uint32) int64 {
 	}
 	n := int64(len(offsets))
 	chunks := min(n, int64(high/chunkBits-low/chunkBits)+1)
-	return chunks*2*entryBytes + min(n*(bytesPerOffset+2), chunks*chunkBytes)
+	return chunks*2*entryBytes + min(n*int64(quickBorder)*4/3, chunks*chunkBytes)
 }
 
 func (b *Bitmap) setSorted(offsets []uint32, on bool) (changed int) {
@@ -60,9 +60,9 @@ func (b *Bitmap) setSorted(offsets []uint32, on bool) (changed int) {
 		c := e.get(int(key))
 		before := c.ones()
 		if on {
-			c.add(offsets[:n])
+			c.add(offsets[:n], borderFor(b.length))
 		} else {
-			c.remove(offsets[:n])
+			c.remove(offsets[:n], borderFor(b.length))
 		}
 		changed += max(c.ones()-before, before-c.ones())
 		e.put(c)
@@ -73,10 +73,10 @@ func (b *Bitmap) setSorted(offsets []uint32, on bool) (changed int) {
 }
 
 // add sets the bits at ascending offsets, of which only the low halves matter.
-func (c *chunk) add(offsets []uint32) {
+func (c *chunk) add(offsets []uint32, border border) {
 	switch {
 	case c.form == full:
-	case c.form != dense && c.ones()+len(offsets) <= maxListLen:
+	case c.form != dense && border.allowsList(c.ones()+len(offsets), chunkBytes):
 		c.setList(insertSorted(c.writableList(c.ones()+len(offsets)), offsets))
 	default:
 		data, count := c.writableBytes(int(uint16(offsets[len(offsets)-1]))/8+1), c.ones()
@@ -85,26 +85,21 @@ func (c *chunk) add(offsets []uint32) {
 			count += int(^data[at] << (offset % 8) >> 7)
 			data[at] |= kernel.Mask(uint16(offset))
 		}
-		c.setBytes(data, count)
+		c.setBytes(data, count, border)
 	}
 }
 
 // remove is the opposite of add.
-func (c *chunk) remove(offsets []uint32) {
+func (c *chunk) remove(offsets []uint32, border border) {
 	switch c.form {
 	case absent:
 	case list:
-		kept := slices.DeleteFunc(c.writableList(0), func(offset uint16) bool {
+		c.setList(slices.DeleteFunc(c.writableList(0), func(offset uint16) bool {
 			for len(offsets) > 0 && uint16(offsets[0]) < offset {
 				offsets = offsets[1:]
 			}
 			return len(offsets) > 0 && uint16(offsets[0]) == offset
-		})
-		if len(kept) <= cap(kept)/4 {
-			*c = chunkOfOffsets(int(c.key), kept)
-		} else {
-			c.setList(kept)
-		}
+		}))
 	default:
 		data, count := c.writableBytes(0), c.ones()
 		for _, offset := range offsets {
@@ -113,14 +108,14 @@ func (c *chunk) remove(offsets []uint32) {
 				data[at] &^= kernel.Mask(uint16(offset))
 			}
 		}
-		c.setBytes(data, count)
+		c.setBytes(data, count, border)
 	}
 }
 
 // writableList returns c's offsets, with room for n, for the caller to change.
 func (c *chunk) writableList(n int) []uint16 {
 	if c.owned {
-		return reserve(c.offsets(), n, maxListLen)
+		return reserve(c.offsets(), n, chunkBytes/int(thriftyBorder))
 	}
 	return append(newList(max(n, c.ones())), c.offsets()...)
 }
@@ -128,11 +123,17 @@ func (c *chunk) writableList(n int) []uint16 {
 // insertSorted merges the low halves of offsets into a list that has room for
 // them all. It works from the back, so adding past the end moves nothing.
 func insertSorted(list []uint16, offsets []uint32) []uint16 {
+	const minBulkMove = 48 // entries for each offset, above which searching beats stepping
 	unmoved := len(list)
 	list = list[:len(list)+len(offsets)]
 	merged := len(list) // list[merged:] is in its final order
 	for i := len(offsets) - 1; i >= 0; i-- {
 		offset := uint16(offsets[i])
+		if unmoved > minBulkMove*(i+1) {
+			stay := rank(list[:unmoved], int(offset)+1)
+			merged -= copy(list[merged-(unmoved-stay):], list[stay:unmoved])
+			unmoved = stay
+		}
 		for ; unmoved > 0 && list[unmoved-1] > offset; unmoved-- {
 			merged--
 			list[merged] = list[unmoved-1]

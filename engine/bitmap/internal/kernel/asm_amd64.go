@@ -17,6 +17,9 @@ func foldXorAVX2(dst *[8192]byte, sources []*[8192]byte) int
 func foldAndNotAVX2(dst *[8192]byte, sources []*[8192]byte) int
 
 //go:noescape
+func countAVX2(strips []byte) int
+
+//go:noescape
 func foldAndAVX512(dst *[8192]byte, sources []*[8192]byte) int
 
 //go:noescape
@@ -27,6 +30,9 @@ func foldXorAVX512(dst *[8192]byte, sources []*[8192]byte) int
 
 //go:noescape
 func foldAndNotAVX512(dst *[8192]byte, sources []*[8192]byte) int
+
+//go:noescape
+func countAVX512(strips []byte) int
 
 //go:noescape
 func scatterBMI2(dst *[8192]byte, offsets []uint16)

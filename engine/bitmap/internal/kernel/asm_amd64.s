@@ -525,6 +525,98 @@ more:
 	MOVQ         AX, ret+32(FP)
 	RET
 
+// func countAVX2(strips []byte) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·countAVX2(SB), NOSPLIT, $0-32
+	MOVQ           strips_base+0(FP), AX
+	MOVQ           strips_len+8(FP), CX
+	VPXOR          X0, X0, X0
+	VBROADCASTI128 nibbleTables<>+0(SB), Y1
+	VPBROADCASTQ   nibbleTables<>+16(SB), Y2
+	VPXOR          Y3, Y3, Y3
+
+strip:
+	PREFETCHT0   2048(AX)
+	PREFETCHT0   2112(AX)
+	PREFETCHT0   2176(AX)
+	PREFETCHT0   2240(AX)
+	VMOVDQU      (AX), Y4
+	VMOVDQU      32(AX), Y5
+	VMOVDQU      64(AX), Y6
+	VMOVDQU      96(AX), Y7
+	VMOVDQU      128(AX), Y8
+	VMOVDQU      160(AX), Y9
+	VMOVDQU      192(AX), Y10
+	VMOVDQU      224(AX), Y11
+	VPSRLW       $0x04, Y4, Y12
+	VPAND        Y2, Y4, Y4
+	VPSHUFB      Y4, Y1, Y4
+	VPAND        Y2, Y12, Y12
+	VPSHUFB      Y12, Y1, Y12
+	VPADDB       Y12, Y4, Y4
+	VPSRLW       $0x04, Y5, Y12
+	VPAND        Y2, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPAND        Y2, Y12, Y12
+	VPSHUFB      Y12, Y1, Y12
+	VPADDB       Y12, Y5, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSRLW       $0x04, Y6, Y5
+	VPAND        Y2, Y6, Y6
+	VPSHUFB      Y6, Y1, Y6
+	VPAND        Y2, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPADDB       Y5, Y6, Y6
+	VPADDB       Y6, Y4, Y4
+	VPSRLW       $0x04, Y7, Y5
+	VPAND        Y2, Y7, Y7
+	VPSHUFB      Y7, Y1, Y7
+	VPAND        Y2, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPADDB       Y5, Y7, Y7
+	VPADDB       Y7, Y4, Y4
+	VPSRLW       $0x04, Y8, Y5
+	VPAND        Y2, Y8, Y8
+	VPSHUFB      Y8, Y1, Y8
+	VPAND        Y2, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPADDB       Y5, Y8, Y8
+	VPADDB       Y8, Y4, Y4
+	VPSRLW       $0x04, Y9, Y5
+	VPAND        Y2, Y9, Y9
+	VPSHUFB      Y9, Y1, Y9
+	VPAND        Y2, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPADDB       Y5, Y9, Y9
+	VPADDB       Y9, Y4, Y4
+	VPSRLW       $0x04, Y10, Y5
+	VPAND        Y2, Y10, Y10
+	VPSHUFB      Y10, Y1, Y10
+	VPAND        Y2, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPADDB       Y5, Y10, Y10
+	VPADDB       Y10, Y4, Y4
+	VPSRLW       $0x04, Y11, Y5
+	VPAND        Y2, Y11, Y11
+	VPSHUFB      Y11, Y1, Y11
+	VPAND        Y2, Y5, Y5
+	VPSHUFB      Y5, Y1, Y5
+	VPADDB       Y5, Y11, Y11
+	VPADDB       Y11, Y4, Y4
+	VPSADBW      Y3, Y4, Y4
+	VPADDQ       Y4, Y0, Y0
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000100, CX
+	JG           strip
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDQ       X1, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VPADDQ       X1, X0, X0
+	VMOVQ        X0, AX
+	VZEROUPPER
+	MOVQ         AX, ret+24(FP)
+	RET
+
 // func foldAndAVX512(dst *[8192]byte, sources []*[8192]byte) int
 // Requires: AVX, AVX2, AVX512F, AVX512VPOPCNTDQ, MMX+
 TEXT ·foldAndAVX512(SB), NOSPLIT, $0-40
@@ -787,6 +879,44 @@ more:
 	VMOVQ         X0, AX
 	VZEROUPPER
 	MOVQ          AX, ret+32(FP)
+	RET
+
+// func countAVX512(strips []byte) int
+// Requires: AVX, AVX2, AVX512F, AVX512VPOPCNTDQ, MMX+
+TEXT ·countAVX512(SB), NOSPLIT, $0-32
+	MOVQ  strips_base+0(FP), AX
+	MOVQ  strips_len+8(FP), CX
+	VPXOR X0, X0, X0
+
+strip:
+	PREFETCHT0    2048(AX)
+	PREFETCHT0    2112(AX)
+	PREFETCHT0    2176(AX)
+	PREFETCHT0    2240(AX)
+	VMOVDQU64     (AX), Z1
+	VMOVDQU64     64(AX), Z2
+	VMOVDQU64     128(AX), Z3
+	VMOVDQU64     192(AX), Z4
+	VPOPCNTQ      Z1, Z1
+	VPADDQ        Z1, Z0, Z0
+	VPOPCNTQ      Z2, Z2
+	VPADDQ        Z2, Z0, Z0
+	VPOPCNTQ      Z3, Z3
+	VPADDQ        Z3, Z0, Z0
+	VPOPCNTQ      Z4, Z4
+	VPADDQ        Z4, Z0, Z0
+	ADDQ          $0x00000100, AX
+	SUBQ          $0x00000100, CX
+	JG            strip
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPADDQ        Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDQ        X1, X0, X0
+	VPSRLDQ       $0x08, X0, X1
+	VPADDQ        X1, X0, X0
+	VMOVQ         X0, AX
+	VZEROUPPER
+	MOVQ          AX, ret+24(FP)
 	RET
 
 // func scatterBMI2(dst *[8192]byte, offsets []uint16)

@@ -11,6 +11,9 @@ const BlockBytes = 8192
 // Block is 65,536 bits in Redis's order: bit 0 is the top bit of byte 0.
 type Block = [BlockBytes]byte
 
+// stripBytes is how much the vector kernels take in one step.
+const stripBytes = 256
+
 // Op is a way to combine two bits.
 type Op uint8
 
@@ -28,6 +31,7 @@ type kernelSet struct {
 	name          string
 	fold          [opCount]foldFunc
 	scatter, flip func(dst *Block, offsets []uint16)
+	count         func(strips []byte) int // takes whole strips, at least one
 	intersect     func(dst, a, b []uint16) int
 }
 
@@ -47,4 +51,13 @@ func Name() string { return active.name }
 func Fold(op Op, dst *Block, sources []*Block) int {
 	_ = sources[0] // the assembly does not check
 	return active.fold[op](dst, sources)
+}
+
+// Count returns how many bits of data are set.
+func Count(data []byte) int {
+	whole := len(data) / stripBytes * stripBytes
+	if whole == 0 {
+		return countPortable(data)
+	}
+	return active.count(data[:whole]) + countPortable(data[whole:])
 }

@@ -11,6 +11,7 @@ func accelerated() []kernelSet {
 	avx2 := kernelSet{
 		name:      "avx2",
 		fold:      [opCount]foldFunc{And: foldAndAVX2, Or: foldOrAVX2, Xor: foldXorAVX2, AndNot: foldAndNotAVX2},
+		count:     countAVX2,
 		scatter:   scatterBMI2,
 		flip:      flipBMI2,
 		intersect: intersectAVX2,
@@ -19,7 +20,7 @@ func accelerated() []kernelSet {
 		return []kernelSet{avx2}
 	}
 	avx512 := avx2
-	avx512.name = "avx512"
+	avx512.name, avx512.count = "avx512", countAVX512
 	avx512.fold = [opCount]foldFunc{And: foldAndAVX512, Or: foldOrAVX512, Xor: foldXorAVX512, AndNot: foldAndNotAVX512}
 	return []kernelSet{avx512, avx2}
 }

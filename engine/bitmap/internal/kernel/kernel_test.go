@@ -59,8 +59,19 @@ func TestFoldMatchesPortable(t *testing.T) {
 			if rng.IntN(2) == 0 {
 				dst = sources[rng.IntN(len(sources))]
 			}
-			if count := set.fold[op](dst, sources); count != Count(want[:]) || *dst != want {
+			if count := set.fold[op](dst, sources); count != countPortable(want[:]) || *dst != want {
 				t.Fatalf("round %d: op %d over %d sources differs", round, op, len(sources))
+			}
+		}
+	})
+}
+
+func TestCountMatchesPortable(t *testing.T) {
+	eachSet(t, func(t *testing.T, set kernelSet, rng *rand.Rand) {
+		for n := stripBytes; n < BlockBytes; n += stripBytes {
+			data := randomBlock(rng)[rng.IntN(stripBytes):][:n]
+			if got, want := set.count(data), countPortable(data); got != want {
+				t.Fatalf("%d bytes: got %d, want %d", n, got, want)
 			}
 		}
 	})

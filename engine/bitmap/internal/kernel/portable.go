@@ -14,6 +14,7 @@ var portable = kernelSet{
 		AndNot: func(dst *Block, sources []*Block) int { return foldPortable(AndNot, dst, sources) },
 	},
 	scatter:   scatterPortable,
+	count:     countPortable,
 	flip:      flipPortable,
 	intersect: intersectPortable,
 }
@@ -63,6 +64,11 @@ func flipPortable(dst *Block, offsets []uint16) {
 
 func intersectPortable(dst, a, b []uint16) (kept int) {
 	const stride = 16
+	if min(len(a), len(b)) > 2*stride {
+		var inB Block
+		scatterPortable(&inB, b)
+		return len(Filter(dst, a, &inB, true))
+	}
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		x, y := int(a[i]), int(b[j])
 		switch {
@@ -79,8 +85,7 @@ func intersectPortable(dst, a, b []uint16) (kept int) {
 	return kept
 }
 
-// Count returns how many bits of data are set.
-func Count(data []byte) (count int) {
+func countPortable(data []byte) (count int) {
 	for ; len(data) >= 32; data = data[32:] {
 		count += bits.OnesCount64(binary.NativeEndian.Uint64(data)) +
 			bits.OnesCount64(binary.NativeEndian.Uint64(data[8:])) +

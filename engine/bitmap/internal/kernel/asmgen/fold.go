@@ -34,27 +34,19 @@ func fold(set vectorSet, op string) {
 	function("fold"+op+set.name(), "func(dst *[8192]byte, sources []*[8192]byte) int")
 	dst := pointer("dst")
 	sources, sourceCount := slice("sources")
-	total := set.register()
-	build.VPXOR(total.AsX(), total.AsX(), total.AsX())
-	count := set.counter(total)
-
+	total := zeroVector(set)
+	tally := set.counter(total)
 	width := int(total.Size())
-	strip := make([]reg.VecVirtual, stripBytes/width)
 	position, source := zeroed(), build.GP64()
 	open := func(entry operand.Mem) {
 		build.MOVQ(entry, source)
 		build.ADDQ(position, source)
-		for line := 0; line < stripBytes; line += cacheLineBytes {
-			build.PREFETCHT0(at(source, prefetchBytes+line))
-		}
+		prefetch(source)
 	}
 
 	build.Label("strip")
 	open(at(sources, 0))
-	for i := range strip {
-		strip[i] = set.register()
-		set.move(at(source, i*width), strip[i])
-	}
+	strip := loadStrip(set, source)
 	next := zeroed()
 	build.JMP(operand.LabelRef("more"))
 
@@ -71,11 +63,49 @@ func fold(set vectorSet, op string) {
 	for i := range strip {
 		set.move(strip[i], indexed(dst, position, 1, i*width))
 	}
-	count(strip)
+	tally(strip)
 	build.ADDQ(operand.U32(stripBytes), position)
 	build.CMPQ(position, operand.U32(blockBytes))
 	build.JB(operand.LabelRef("strip"))
+	returnSum(set, total)
+}
 
+func count(set vectorSet) {
+	function("count"+set.name(), "func(strips []byte) int")
+	source, remaining := slice("strips")
+	total := zeroVector(set)
+	tally := set.counter(total)
+	build.Label("strip")
+	prefetch(source)
+	tally(loadStrip(set, source))
+	build.ADDQ(operand.U32(stripBytes), source)
+	build.SUBQ(operand.U32(stripBytes), remaining)
+	build.JG(operand.LabelRef("strip"))
+	returnSum(set, total)
+}
+
+func zeroVector(set vectorSet) reg.VecVirtual {
+	v := set.register()
+	build.VPXOR(v.AsX(), v.AsX(), v.AsX()) // this clears the upper lanes too
+	return v
+}
+
+func prefetch(source reg.Register) {
+	for line := 0; line < stripBytes; line += cacheLineBytes {
+		build.PREFETCHT0(at(source, prefetchBytes+line))
+	}
+}
+
+func loadStrip(set vectorSet, source reg.Register) (strip []reg.VecVirtual) {
+	for offset := 0; offset < stripBytes; {
+		v := set.register()
+		set.move(at(source, offset), v)
+		strip, offset = append(strip, v), offset+int(v.Size())
+	}
+	return strip
+}
+
+func returnSum(set vectorSet, total reg.VecVirtual) {
 	set.narrow(total)
 	upper, result := build.XMM(), build.GP64()
 	build.VEXTRACTI128(operand.U8(1), total.AsY(), upper)

@@ -15,6 +15,7 @@ func main() {
 		for _, op := range []string{"And", "Or", "Xor", "AndNot"} {
 			fold(set, op)
 		}
+		count(set)
 	}
 	scatter("scatterBMI2", build.ORB)
 	scatter("flipBMI2", build.XORB)
