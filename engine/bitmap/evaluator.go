@@ -165,7 +165,7 @@ func (v *evaluator) intersect(operands []piece) piece {
 		}
 	}
 	if shortest < 0 {
-		return v.merge(kernel.And, operands)
+		return v.intersectDense(operands)
 	}
 	dst, offsets := v.take(), operands[shortest].offsets()
 	for i := 0; i < len(operands) && len(offsets) > 0; i++ {
@@ -180,7 +180,25 @@ func (v *evaluator) intersect(operands []piece) piece {
 	return listPiece(dst, offsets)
 }
 
-// merge folds operands as blocks. For OR and XOR, all the lists share one block.
+// intersectDense is bound by memory, so it stops to look at the result when, by
+// the counts, it is probably empty already. The other operands then go unread.
+func (v *evaluator) intersectDense(operands []piece) piece {
+	dst, sources, expected := v.take(), v.sources[:0], float64(chunkBits)
+	for i := range operands {
+		if expected < 0.5 {
+			count := kernel.Fold(kernel.And, dst, sources)
+			if count == 0 {
+				return blockPiece(dst, 0)
+			}
+			sources, expected = append(sources[:0], dst), float64(count)
+		}
+		sources = append(sources, v.block(&operands[i]))
+		expected *= float64(operands[i].count) / chunkBits
+	}
+	return blockPiece(dst, kernel.Fold(kernel.And, dst, sources))
+}
+
+// merge is OR or XOR. All the lists are spread over one block first.
 func (v *evaluator) merge(op kernel.Op, operands []piece) piece {
 	dst, sources, scattered := v.take(), v.sources[:0], false
 	for i := range operands {

@@ -48,12 +48,11 @@ func AppendOffsets(dst []uint16, data []byte) []uint16 {
 	words, found := len(data)/8, 0
 	for i := range words {
 		occupied[found] = uint16(i)
-		if binary.NativeEndian.Uint64(data[i*8:]) != 0 {
-			found++
-		}
+		word := binary.NativeEndian.Uint64(data[i*8 : i*8+8])
+		found += int((word | -word) >> 63)
 	}
 	for _, i := range occupied[:found] {
-		dst = appendWord(dst, i*64, binary.BigEndian.Uint64(data[int(i)*8:]))
+		dst = appendWord(dst, i*64, binary.BigEndian.Uint64(data[int(i)*8:][:8]))
 	}
 	var tail [8]byte
 	copy(tail[:], data[words*8:])
