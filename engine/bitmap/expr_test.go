@@ -88,7 +88,7 @@ func checkExprs(t *testing.T, seed uint64, parts int) {
 		}
 	}
 	// Results borrow chunks from leaves, so changing either must spare the other.
-	values, models := append(leaves, results...), append(models, wants...)
+	values, models := slices.Concat(leaves, results), slices.Concat(models, wants)
 	for i := range values {
 		models[i] = slices.Clone(models[i])
 		checkEqual(t, values[i], models[i])

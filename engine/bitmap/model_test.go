@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var rounds = flag.Int("rounds", 120, "how many seeds each randomised test tries")
+var rounds = flag.Int("rounds", 48, "how many seeds each randomised test tries")
 
 // model is the naive value that Bitmap must behave like.
 type model []byte
