@@ -12,6 +12,8 @@ const (
 	// prefetchBytes is how far ahead each source is fetched. Past the end of a
 	// block, that is usually the start of the next one.
 	prefetchBytes = 2048
+	// More sources than this keep the memory busy by themselves, and prefetching slows them down.
+	maxPrefetchedSources = 3
 )
 
 // A vectorSet is what differs between the instruction sets in a fold.
@@ -38,20 +40,23 @@ func fold(set vectorSet, op string) {
 	tally := set.counter(total)
 	width := int(total.Size())
 	position, source := zeroed(), build.GP64()
-	open := func(entry operand.Mem) {
+	open := func(entry operand.Mem, label string) {
 		build.MOVQ(entry, source)
 		build.ADDQ(position, source)
+		build.CMPQ(sourceCount, operand.U8(maxPrefetchedSources))
+		build.JA(operand.LabelRef(label))
 		prefetch(source)
+		build.Label(label)
 	}
 
 	build.Label("strip")
-	open(at(sources, 0))
+	open(at(sources, 0), "load")
 	strip := loadStrip(set, source)
 	next := zeroed()
 	build.JMP(operand.LabelRef("more"))
 
 	build.Label("source")
-	open(indexed(sources, next, 8, 0))
+	open(indexed(sources, next, 8, 0), "combine")
 	for i := range strip {
 		set.combine(op, at(source, i*width), strip[i])
 	}
