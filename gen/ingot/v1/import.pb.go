@@ -165,7 +165,7 @@ type ImportOptions struct {
 	// How many bad rows to leave out before failing the stream; -1 for no limit.
 	MaxRejects int64 `protobuf:"varint,5,opt,name=max_rejects,json=maxRejects,proto3" json:"max_rejects,omitempty"`
 	// Records progress under this name, up to 256 bytes, until FlushAll or 7 idle days. An id that
-	// exists is refused unless `resume` is set.
+	// exists is refused unless `resume` or `restart` is set.
 	ImportId string `protobuf:"bytes,6,opt,name=import_id,json=importId,proto3" json:"import_id,omitempty"`
 	// Continues the import with this id, if there is one. Its mode, expiries, version field and
 	// fingerprint must match. Rows it has covered are passed over; rows past them may apply again.
@@ -174,8 +174,10 @@ type ImportOptions struct {
 	FirstRow uint64 `protobuf:"varint,8,opt,name=first_row,json=firstRow,proto3" json:"first_row,omitempty"`
 	// Identifies the caller's source, in up to 256 bytes, so that another cannot resume under this id.
 	SourceFingerprint string `protobuf:"bytes,9,opt,name=source_fingerprint,json=sourceFingerprint,proto3" json:"source_fingerprint,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Begins anew under this id: ends any stream that has it, and forgets its progress. Not with `resume`.
+	Restart       bool `protobuf:"varint,10,opt,name=restart,proto3" json:"restart,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ImportOptions) Reset() {
@@ -269,6 +271,13 @@ func (x *ImportOptions) GetSourceFingerprint() string {
 		return x.SourceFingerprint
 	}
 	return ""
+}
+
+func (x *ImportOptions) GetRestart() bool {
+	if x != nil {
+		return x.Restart
+	}
+	return false
 }
 
 type FieldTtl struct {
@@ -1642,7 +1651,7 @@ var File_ingot_v1_import_proto protoreflect.FileDescriptor
 
 const file_ingot_v1_import_proto_rawDesc = "" +
 	"\n" +
-	"\x15ingot/v1/import.proto\x12\bingot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15ingot/v1/common.proto\"\xfb\x02\n" +
+	"\x15ingot/v1/import.proto\x12\bingot.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15ingot/v1/common.proto\"\x95\x03\n" +
 	"\rImportOptions\x12(\n" +
 	"\x04mode\x18\x01 \x01(\x0e2\x14.ingot.v1.ImportModeR\x04mode\x12/\n" +
 	"\n" +
@@ -1655,7 +1664,9 @@ const file_ingot_v1_import_proto_rawDesc = "" +
 	"\timport_id\x18\x06 \x01(\tR\bimportId\x12\x16\n" +
 	"\x06resume\x18\a \x01(\bR\x06resume\x12\x1b\n" +
 	"\tfirst_row\x18\b \x01(\x04R\bfirstRow\x12-\n" +
-	"\x12source_fingerprint\x18\t \x01(\tR\x11sourceFingerprintB\x10\n" +
+	"\x12source_fingerprint\x18\t \x01(\tR\x11sourceFingerprint\x12\x18\n" +
+	"\arestart\x18\n" +
+	" \x01(\bR\arestartB\x10\n" +
 	"\x0e_version_field\"\\\n" +
 	"\bFieldTtl\x12\x19\n" +
 	"\x05field\x18\x01 \x01(\tH\x00R\x05field\x88\x01\x01\x12+\n" +
