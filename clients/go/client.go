@@ -1,0 +1,119 @@
+// Package ingot is the Go client of Ingot, a durable in-memory store of hashes, strings and bitmaps.
+//
+// Make one [Client] with [Dial] and share it. Load rows in bulk with an [Importer].
+package ingot
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+)
+
+// DefaultAddr is where `ingot serve` listens unless told otherwise.
+const DefaultAddr = "127.0.0.1:7379"
+
+const (
+	maxMessageBytes = 64 << 20
+	// Fixed windows spare the pings with which gRPC would size them.
+	streamWindowBytes = 8 << 20
+	connWindowBytes   = 64 << 20
+	socketBufferBytes = 256 << 10
+)
+
+// Client is a connection to one server. It reconnects by itself and is safe for concurrent use.
+type Client struct {
+	conn *grpc.ClientConn
+}
+
+type config struct {
+	tls   *tls.Config
+	token string
+	grpc  []grpc.DialOption
+}
+
+// Option configures [Dial].
+type Option func(*config)
+
+// WithTLS encrypts the connection. An empty configuration trusts the system's roots; one with
+// Certificates makes the TLS mutual.
+func WithTLS(configuration *tls.Config) Option {
+	return func(c *config) {
+		if c.tls = configuration; c.tls == nil {
+			c.tls = &tls.Config{}
+		}
+	}
+}
+
+// WithToken sends a bearer token with every call. It needs [WithTLS] unless the server is on this machine.
+func WithToken(token string) Option {
+	return func(c *config) { c.token = token }
+}
+
+// WithGRPC adds options of gRPC's own, which override the client's.
+func WithGRPC(options ...grpc.DialOption) Option {
+	return func(c *config) { c.grpc = append(c.grpc, options...) }
+}
+
+// Dial returns a client of the server at host:port. It connects at the first call.
+func Dial(addr string, options ...Option) (*Client, error) {
+	var cfg config
+	for _, option := range options {
+		option(&cfg)
+	}
+	transport := insecure.NewCredentials()
+	if cfg.tls != nil {
+		transport = credentials.NewTLS(cfg.tls)
+	}
+	dialOptions := []grpc.DialOption{
+		grpc.WithTransportCredentials(transport),
+		grpc.WithDisableServiceConfig(),
+		grpc.WithStaticStreamWindowSize(streamWindowBytes),
+		grpc.WithStaticConnWindowSize(connWindowBytes),
+		grpc.WithReadBufferSize(socketBufferBytes),
+		grpc.WithWriteBufferSize(socketBufferBytes),
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.4, Jitter: 0.2, MaxDelay: time.Second},
+			MinConnectTimeout: 10 * time.Second,
+		}),
+		// The server bounds a reply's contents, to which the framing adds.
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(codec{}), grpc.MaxCallRecvMsgSize(2*maxMessageBytes)),
+	}
+	if cfg.token != "" {
+		if cfg.tls == nil && !isLocal(addr) {
+			return nil, fmt.Errorf("ingot: a token would travel to %s in the clear: use TLS", addr)
+		}
+		dialOptions = append(dialOptions, grpc.WithPerRPCCredentials(bearer{"authorization": "Bearer " + cfg.token}))
+	}
+	conn, err := grpc.NewClient(addr, append(dialOptions, cfg.grpc...)...)
+	if err != nil {
+		return nil, fmt.Errorf("ingot: dial %s: %w", addr, err)
+	}
+	return &Client{conn: conn}, nil
+}
+
+// Conn returns the connection, for use with the generated stubs. [AsError] types their errors.
+func (c *Client) Conn() *grpc.ClientConn { return c.conn }
+
+// Close ends the connection, and with it every call and import in progress.
+func (c *Client) Close() error { return c.conn.Close() }
+
+func isLocal(addr string) bool {
+	host, _, _ := net.SplitHostPort(addr)
+	return host == "localhost" || net.ParseIP(host).IsLoopback() || strings.HasPrefix(addr, "unix:")
+}
+
+type bearer map[string]string
+
+func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return b, nil
+}
+
+func (bearer) RequireTransportSecurity() bool { return false }
