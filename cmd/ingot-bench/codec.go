@@ -1,0 +1,57 @@
+package main
+
+import (
+	"math"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/mem"
+)
+
+const (
+	flowWindowBytes   = 16 << 20
+	socketBufferBytes = 512 << 10 // valkey-go's default
+)
+
+// dial connects with fixed flow-control windows and the generated codec, as a tuned client would.
+func dial(addr string) *grpc.ClientConn {
+	return must(grpc.NewClient("passthrough:///"+addr,
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithNoProxy(),
+		grpc.WithStaticStreamWindowSize(flowWindowBytes),
+		grpc.WithStaticConnWindowSize(flowWindowBytes),
+		grpc.WithReadBufferSize(socketBufferBytes),
+		grpc.WithWriteBufferSize(socketBufferBytes),
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(codec{}), grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+	))
+}
+
+// codec encodes with the vtprotobuf methods, which every message of the API has.
+type codec struct{}
+
+type vtMessage interface {
+	SizeVT() int
+	MarshalToSizedBufferVT([]byte) (int, error)
+	UnmarshalVTUnsafe([]byte) error
+}
+
+func (codec) Name() string { return "proto" }
+
+func (codec) Marshal(v any) (mem.BufferSlice, error) {
+	message := v.(vtMessage)
+	size := message.SizeVT()
+	if mem.IsBelowBufferPoolingThreshold(size) {
+		data := make([]byte, size)
+		_, err := message.MarshalToSizedBufferVT(data)
+		return mem.BufferSlice{mem.SliceBuffer(data)}, err
+	}
+	pool := mem.DefaultBufferPool()
+	data := pool.Get(size)
+	_, err := message.MarshalToSizedBufferVT(*data)
+	return mem.BufferSlice{mem.NewBuffer(data, pool)}, err
+}
+
+// Unmarshal lets the message's strings point into a copy of the data that nothing else holds.
+func (codec) Unmarshal(data mem.BufferSlice, v any) error {
+	return v.(vtMessage).UnmarshalVTUnsafe(data.Materialize())
+}
