@@ -1,6 +1,10 @@
 // Package ingot is the Go client of Ingot, a durable in-memory store of hashes, strings and bitmaps.
 //
-// Make one [Client] with [Dial] and share it. Load rows in bulk with an [Importer].
+// Make one [Client] with [Dial] and share it. Each command is a method of the client, and of a
+// [Batch] that runs many in one round trip or as a [Transaction]. Load rows in bulk with an [Importer].
+//
+// Keys and field names must be UTF-8. Values are any bytes: they go in as strings, and come back as a
+// [Value] that is nil when missing. Deadlines come from each call's context.
 package ingot
 
 import (
@@ -29,14 +33,23 @@ const (
 )
 
 // Client is a connection to one server. It reconnects by itself and is safe for concurrent use.
+//
+// Commands that run at the same time share messages on two Pipeline streams, one for reads and one
+// for writes. When the server cannot be reached, a read is retried and so is a write that is known
+// not to have been applied. Any other write fails with [ErrOutcomeUnknown].
 type Client struct {
-	conn *grpc.ClientConn
+	conn          *grpc.ClientConn
+	retryFor      time.Duration
+	reads, writes *pipeline // Nil without pipelining.
 }
 
 type config struct {
 	tls   *tls.Config
 	token string
 	grpc  []grpc.DialOption
+
+	retryFor time.Duration
+	unary    bool
 }
 
 // Option configures [Dial].
@@ -57,6 +70,18 @@ func WithToken(token string) Option {
 	return func(c *config) { c.token = token }
 }
 
+// WithRetryFor sets how long a command that is safe to repeat waits for the server to come back.
+// The default is a second, and 0 turns retries off.
+func WithRetryFor(d time.Duration) Option {
+	return func(c *config) { c.retryFor = d }
+}
+
+// WithoutPipelining makes each command an RPC of its own. That is slower, but the metadata and
+// trace of the command's context reach the server.
+func WithoutPipelining() Option {
+	return func(c *config) { c.unary = true }
+}
+
 // WithGRPC adds options of gRPC's own, which override the client's.
 func WithGRPC(options ...grpc.DialOption) Option {
 	return func(c *config) { c.grpc = append(c.grpc, options...) }
@@ -64,7 +89,7 @@ func WithGRPC(options ...grpc.DialOption) Option {
 
 // Dial returns a client of the server at host:port. It connects at the first call.
 func Dial(addr string, options ...Option) (*Client, error) {
-	var cfg config
+	cfg := config{retryFor: time.Second}
 	for _, option := range options {
 		option(&cfg)
 	}
@@ -96,7 +121,11 @@ func Dial(addr string, options ...Option) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ingot: dial %s: %w", addr, err)
 	}
-	return &Client{conn: conn}, nil
+	client := &Client{conn: conn, retryFor: cfg.retryFor}
+	if !cfg.unary {
+		client.reads, client.writes = &pipeline{conn: conn}, &pipeline{conn: conn}
+	}
+	return client, nil
 }
 
 // Conn returns the connection, for use with the generated stubs. [AsError] types their errors.

@@ -27,3 +27,41 @@ func KeepTTL() Expiry { return Expiry{&pb.Expiry{Kind: &pb.Expiry_Keep{Keep: tru
 
 // NoTTL removes the deadline.
 func NoTTL() Expiry { return Expiry{&pb.Expiry{Kind: &pb.Expiry_Persist{Persist: true}}} }
+
+// ExpireCondition says when a new deadline is taken. No deadline counts as infinitely late.
+type ExpireCondition = pb.ExpireCondition
+
+// The conditions of Expire and HExpire.
+const (
+	Always             = pb.ExpireCondition_EXPIRE_CONDITION_UNSPECIFIED
+	IfNoTTL            = pb.ExpireCondition_EXPIRE_CONDITION_IF_NONE
+	IfHasTTL           = pb.ExpireCondition_EXPIRE_CONDITION_IF_SET
+	IfLater            = pb.ExpireCondition_EXPIRE_CONDITION_IF_LATER
+	IfEarlier          = pb.ExpireCondition_EXPIRE_CONDITION_IF_EARLIER
+	IfHasTTLAndEarlier = pb.ExpireCondition_EXPIRE_CONDITION_IF_SET_AND_EARLIER
+)
+
+// ExpireOutcome is what a change of deadline did to one key or field.
+type ExpireOutcome = pb.ExpireOutcome
+
+// The outcomes of a change of deadline.
+const (
+	ExpireMissing   = pb.ExpireOutcome_EXPIRE_OUTCOME_MISSING
+	ExpireUnchanged = pb.ExpireOutcome_EXPIRE_OUTCOME_UNCHANGED
+	ExpireUpdated   = pb.ExpireOutcome_EXPIRE_OUTCOME_UPDATED
+	ExpireDeleted   = pb.ExpireOutcome_EXPIRE_OUTCOME_DELETED
+)
+
+// Lifetime is how long a key or field has left. TTL and At are zero unless it Expires.
+type Lifetime struct {
+	Exists, Expires bool
+	TTL             time.Duration
+	At              time.Time
+}
+
+func lifetimeOf(l *pb.Lifetime) Lifetime {
+	if l.GetState() != pb.LifetimeState_LIFETIME_STATE_EXPIRING {
+		return Lifetime{Exists: l.GetState() == pb.LifetimeState_LIFETIME_STATE_PERSISTENT}
+	}
+	return Lifetime{Exists: true, Expires: true, TTL: l.GetTtl().AsDuration(), At: l.GetAt().AsTime()}
+}

@@ -37,10 +37,7 @@ type importLink struct {
 func (l *importLink) run() {
 	err := l.stream()
 	for l.mayReconnect(err) {
-		select {
-		case <-time.After(reconnectPause):
-		case <-l.ctx.Done():
-		}
+		_ = sleep(l.ctx, reconnectPause) // The stream fails with the same error.
 		err = l.stream()
 	}
 	if err != nil {

@@ -137,9 +137,9 @@ func (c *Client) GetImport(ctx context.Context, id string) (*ImportStatus, error
 	if err := checkNames(id); err != nil {
 		return nil, err
 	}
-	reply, err := pb.NewImportServiceClient(c.conn).GetImport(ctx, &pb.GetImportRequest{ImportId: id})
+	reply, err := unary(ctx, c, reads, pb.NewImportServiceClient(c.conn).GetImport, &pb.GetImportRequest{ImportId: id})
 	if reply.GetProgress() == nil {
-		return nil, AsError(err)
+		return nil, err
 	}
 	return &ImportStatus{
 		ImportSummary: summaryOf(reply.GetProgress()), SourceFingerprint: reply.GetSourceFingerprint(),
