@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"github.com/ingotdb/ingot/engine/internal/cell"
+	"github.com/ingotdb/ingot/engine/internal/table"
+	"github.com/ingotdb/ingot/engine/number"
+)
+
+// applyGroup applies rows of one locked shard.
+func (im *Importer) applyGroup(tx *Tx, shardNumber int, rows []stagedRow) error {
+	p := place{shard: &im.store.shards[shardNumber], number: shardNumber}
+	// One reservation spares each row a visit to the log. If it fails, the rows find out one by one.
+	size := 0
+	for i := range rows {
+		size += int(rows[i].end-rows[i].start) + maxEffectOverhead
+	}
+	_ = tx.reserve(size+tx.logBytes(&effect{set: im.set}, 0), false)
+
+	var probes [32]table.Probe
+	for len(rows) > 0 {
+		count := min(len(rows), len(probes))
+		for i := range count {
+			probes[i] = table.Probe{Table: &p.shard.keys, Hash: rows[i].hash}
+		}
+		table.Touch(probes[:count])
+		for i := range count {
+			row := &rows[i]
+			p.key, p.hash = im.rows.Keys.cell(int(row.row)), row.hash
+			tx.findLive(&p)
+			outcome, err := im.applyRow(tx, &p, row)
+			if err != nil {
+				return err
+			}
+			im.outcomes[row.row] = outcome
+		}
+		rows = rows[count:]
+	}
+	return nil
+}
+
+func (im *Importer) applyRow(tx *Tx, p *place, row *stagedRow) (_ RowOutcome, err error) {
+	isDelete := row.start == row.end
+	if p.Exists() {
+		if !isHash(&p.Record) {
+			return RowWrongType, nil
+		}
+		if im.plan.Mode == ImportInsert && !isDelete {
+			return RowSkipped, nil
+		}
+	}
+	if im.version >= 0 {
+		if outcome := im.compareVersions(tx, p, int(row.row)); outcome != RowPending {
+			return outcome, nil
+		}
+	}
+	if isDelete {
+		if p.Exists() {
+			_, err = tx.writeAt(p, &effect{op: opDelete, removal: true})
+		}
+		return RowDeleted, err
+	}
+	e := effect{op: opRow, set: im.set, data: im.cells[row.start:row.end], fieldDeadline: row.fieldDeadline}
+	if im.rows.DeadlinesMs != nil && im.rows.DeadlinesMs[row.row] != 0 {
+		e.deadline = clampDeadline(im.rows.DeadlinesMs[row.row])
+	}
+	if im.plan.Mode == ImportMerge && p.Exists() {
+		return RowWritten, im.merge(tx, p, &e)
+	}
+	_, err = tx.writeAt(p, &e)
+	return RowWritten, err
+}
+
+// compareVersions returns RowPending if the row may apply. A hash without a version takes any.
+func (im *Importer) compareVersions(tx *Tx, p *place, row int) RowOutcome {
+	column := &im.rows.Values[im.version]
+	version, err := number.ParseInt(column.cell(row))
+	if err != nil || column.isNull(row) {
+		return RowBadVersion
+	}
+	h := openHash{place: *p}
+	h.load(tx)
+	stored := h.get(im.set.names[im.version]).cell
+	if stored == nil {
+		return RowPending
+	}
+	var digits cell.Digits
+	switch storedVersion, err := number.ParseInt(stored.Value(&digits)); {
+	case err != nil:
+		return RowBadVersion
+	case version < storedVersion:
+		return RowSkipped
+	}
+	return RowPending
+}
+
+// merge writes the present cells of a row effect over an existing hash.
+func (im *Importer) merge(tx *Tx, p *place, row *effect) error {
+	if row.deadline == 0 {
+		row.deadline = p.Deadline
+	}
+	cells, merged := row.data, tx.pairs[:0]
+	if v := p.value(); v.set == im.set {
+		// With the same field-set the result is a row too, which needs no names.
+		stored := v.Payload
+		for range im.set.names {
+			var fresh, old field
+			fresh.cell, fresh.deadline, cells = cell.Cut(cells)
+			if old.cell, old.deadline, stored = cell.Cut(stored); fresh.cell == nil {
+				fresh = old
+			}
+			merged, row.fieldDeadline = cell.Append(merged, fresh.cell, fresh.deadline), table.Earlier(row.fieldDeadline, fresh.deadline)
+		}
+		if tx.pairs = merged; len(stored) == 0 {
+			row.data = merged
+			_, err := tx.writeAt(p, row)
+			return err
+		}
+		cells, merged = row.data, merged[:0]
+	}
+	for _, name := range im.set.names {
+		f := field{name: name}
+		if f.cell, f.deadline, cells = cell.Cut(cells); f.cell != nil {
+			merged = f.appendPair(merged)
+		}
+	}
+	tx.pairs = merged
+	h := openHash{place: *p, tx: tx, value: p.value(), grows: true}
+	return h.commit(row.deadline)
+}

@@ -1,0 +1,65 @@
+package wal
+
+import (
+	"errors"
+
+	"github.com/ingotdb/ingot/engine/internal/vfs"
+)
+
+const (
+	allocationUnitBytes  = 64 << 10
+	firstAllocationBytes = allocationUnitBytes
+	maxAllocationBytes   = 16 << 20
+)
+
+// segment is the log file being appended to.
+type segment struct {
+	file      vfs.File
+	salt      salt
+	base      Position
+	allocated int64
+}
+
+func createSegment(dir vfs.Dir, seed uint64, info fileInfo) (*segment, error) {
+	file, err := dir.Create(info.name())
+	if err != nil {
+		return nil, err
+	}
+	s := &segment{file: file, salt: salt{seed, info.Number}, base: info.Base}
+	if err = s.allocate(firstAllocationBytes); err == nil {
+		if _, err = file.WriteAt(fileHeader(), 0); err == nil {
+			err = mustSync(file)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close(), dir.Remove(info.name()))
+	}
+	return s, nil
+}
+
+// allocate makes sure that the file has room up to size, taking more when the disk has it.
+func (s *segment) allocate(size int64) (err error) {
+	if size <= s.allocated {
+		return nil
+	}
+	for _, extra := range []int64{min(s.allocated/4, maxAllocationBytes), 0} {
+		to := (size + extra + allocationUnitBytes - 1) / allocationUnitBytes * allocationUnitBytes
+		if err = s.file.Allocate(s.allocated, to); err == nil {
+			s.allocated = to
+			break
+		}
+	}
+	return err
+}
+
+// syncError marks a failed fsync, after which nothing is known about what the disk holds.
+type syncError struct{ error }
+
+func (e syncError) Unwrap() error { return e.error }
+
+func mustSync(file vfs.File) error {
+	if err := file.Sync(); err != nil {
+		return syncError{err}
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package wal
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ingotdb/ingot/engine/internal/vfs"
+)
+
+const (
+	snapshotFrameBytes = 512 << 10
+	// Syncing this often keeps commits from queueing behind a snapshot's pages.
+	snapshotSyncBytes = 4 << 20
+)
+
+// SnapshotWriter takes the records of a snapshot.
+type SnapshotWriter struct {
+	file           vfs.File
+	salt           salt
+	frame          []byte
+	offset, synced int64
+	defined        map[*Definition]bool
+}
+
+// Snapshot starts a new segment, lets write store the data as of that moment or later, and then drops
+// the earlier files. Only one may run at a time. If it fails, the directory is as good as before.
+func (l *Log) Snapshot(ctx context.Context, write func(*SnapshotWriter) error) error {
+	l.files.Lock()
+	err := l.rotate()
+	l.files.manifest.LastNumber++
+	m := l.files.manifest
+	l.files.Unlock()
+	if err != nil {
+		return err
+	}
+	info := fileInfo{Number: m.LastNumber, Snapshot: true}
+	if info.Length, err = l.writeSnapshot(info.name(), salt{m.Seed, info.Number}, write); err == nil {
+		// The snapshot may hold part of a write that spans shards. The log must hold the rest.
+		err = l.WaitDurable(ctx, l.End())
+	}
+	if err != nil {
+		_ = l.dir.Remove(info.name()) // If this fails too, it goes as a leftover.
+		return l.failIfSync(err)
+	}
+	return l.publishSnapshot(info)
+}
+
+func (l *Log) writeSnapshot(name string, s salt, write func(*SnapshotWriter) error) (length int64, err error) {
+	file, err := l.dir.Create(name)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	w := &SnapshotWriter{file: file, salt: s, defined: map[*Definition]bool{}}
+	if err := w.write(fileHeader()); err != nil {
+		return 0, err
+	}
+	if err := write(w); err != nil {
+		return 0, err
+	}
+	if err := w.flush(); err != nil {
+		return 0, err
+	}
+	return w.offset, mustSync(file)
+}
+
+func (l *Log) publishSnapshot(info fileInfo) error {
+	l.files.Lock()
+	defer l.files.Unlock()
+	m := l.files.manifest
+	m.Files = []fileInfo{info, m.Files[len(m.Files)-1]}
+	err := l.Err()
+	var staged vfs.File
+	if err == nil {
+		staged, err = stageManifest(l.dir, m)
+	}
+	if err != nil {
+		return errors.Join(err, l.dir.Remove(info.name()))
+	}
+	defer staged.Close()
+	if err := publishManifest(l.dir, staged, m); err != nil {
+		return l.fail(err)
+	}
+	l.setManifest(m)
+	return removeLeftovers(l.dir, m)
+}
+
+// Append adds a record after any of its definitions that the snapshot lacks.
+func (w *SnapshotWriter) Append(definitions []*Definition, data []byte) error {
+	for _, definition := range definitions {
+		if !w.defined[definition] {
+			w.defined[definition] = true
+			w.frame = appendRecord(w.frame, recordDefinition, nil, definition.Data)
+		}
+	}
+	if w.frame = appendRecord(w.frame, recordData, nil, data); len(w.frame) < snapshotFrameBytes {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *SnapshotWriter) flush() error {
+	frame := w.frame
+	if len(frame) == 0 {
+		return nil
+	}
+	w.frame = frame[:0]
+	w.salt.seal(frame, w.offset, 0)
+	return w.write(frame)
+}
+
+func (w *SnapshotWriter) write(data []byte) error {
+	for piece := range slices.Chunk(data, snapshotSyncBytes) {
+		if _, err := w.file.WriteAt(piece, w.offset); err != nil {
+			return err
+		}
+		w.file.StartSync(w.offset, int64(len(piece)))
+		if w.offset += int64(len(piece)); w.offset-w.synced >= snapshotSyncBytes {
+			if err := mustSync(w.file); err != nil {
+				return err
+			}
+			w.synced = w.offset
+		}
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/ingotdb/ingot/engine/glob"
+	"github.com/ingotdb/ingot/engine/internal/table"
+)
+
+// No lock is held for more than this many keys of a scan.
+const scanStep = 1000
+
+// DBSize counts the keys that have not expired.
+func (s *Store) DBSize() (count int64, commit Commit, err error) {
+	for number := range dataShards {
+		swept, err := s.viewSwept(number, func(_ *Tx, sh *shard) error {
+			count += int64(sh.keys.Len())
+			return nil
+		})
+		if commit = commit.Join(swept); err != nil {
+			return 0, commit, err
+		}
+	}
+	return count, commit, nil
+}
+
+// RandomKey picks a key, unless there is none.
+func (s *Store) RandomKey() (key string, exists bool, commit Commit, err error) {
+	first := rand.IntN(dataShards)
+	for i := 0; i < dataShards && !exists && err == nil; i++ {
+		var swept Commit
+		swept, err = s.viewSwept((first+i)%dataShards, func(_ *Tx, sh *shard) error {
+			sh.keys.Random(func(picked []byte, _ *table.Record) bool {
+				key, exists = string(picked), true
+				return false
+			})
+			return nil
+		})
+		commit = commit.Join(swept)
+	}
+	return key, exists, commit, err
+}
+
+// Scan lists a page of the keys of a type, or of any for TypeNone. The cursor is 0 after the last page.
+// Every key that exists throughout is listed, once.
+//
+// A cursor is the hash of the next key, which names its shard too.
+func (s *Store) Scan(ctx context.Context, page Page, only Type) (keys []string, cursor uint64, commit Commit, err error) {
+	seen, size := 0, 0
+	hasRoom := func() bool { return seen < max(page.Count, 1) && size < page.Bytes }
+	for cursor = page.Cursor; ctx.Err() == nil; {
+		number, done := shardOf(cursor), false
+		swept, err := s.viewSwept(number, func(_ *Tx, sh *shard) error {
+			stepEnd := seen + scanStep
+			cursor, done = sh.keys.Scan(cursor, func(key []byte, r *table.Record) bool {
+				if !hasRoom() || seen == stepEnd {
+					return false
+				}
+				if seen++; (only == TypeNone || only == typeOf(r)) && page.Pattern.Match(key) {
+					keys, size = append(keys, string(key)), size+len(key)+4
+				}
+				return true
+			})
+			return nil
+		})
+		if commit = commit.Join(swept); done {
+			cursor = uint64(number+1) % dataShards
+		}
+		if err != nil || done && cursor == 0 || !done && !hasRoom() {
+			return keys, cursor, commit, err
+		}
+	}
+	return nil, 0, commit, ctx.Err()
+}
+
+// DeleteMatching deletes the keys that match a pattern, a few at a time. It is not atomic.
+func (s *Store) DeleteMatching(ctx context.Context, pattern *glob.Pattern) (deleted int64, commit Commit, err error) {
+	for number := range dataShards {
+		for cursor, done := uint64(0), false; !done; {
+			if err := ctx.Err(); err != nil {
+				return deleted, commit, err
+			}
+			step, err := s.transact(onlyShard(number), true, func(tx *Tx) error {
+				var keys []string
+				seen := 0
+				cursor, done = s.shards[number].keys.Scan(cursor, func(key []byte, _ *table.Record) bool {
+					if seen++; seen <= scanStep && pattern.Match(key) {
+						keys = append(keys, string(key))
+					}
+					return seen <= scanStep
+				})
+				count, err := tx.Del(keys)
+				deleted += int64(count)
+				return err
+			})
+			if commit = commit.Join(step); err != nil {
+				return deleted, commit, err
+			}
+		}
+	}
+	return deleted, commit, nil
+}
+
+// FlushAll atomically deletes every key and forgets every import.
+func (s *Store) FlushAll() (Commit, error) {
+	var all shardSet
+	for number := range allShards {
+		all.add(number)
+	}
+	return s.transact(all, true, func(tx *Tx) error {
+		e := effect{op: opClear}
+		if err := tx.admit(allShards*tx.logBytes(&e, 0), 0, true); err != nil {
+			return err
+		}
+		for number := range allShards {
+			tx.perform(&place{shard: &s.shards[number], number: number}, &e, 0)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,284 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"runtime/debug"
+	"sync"
+
+	"github.com/ingotdb/ingot/engine/internal/raw"
+	"github.com/ingotdb/ingot/engine/internal/table"
+	"github.com/ingotdb/ingot/engine/internal/wal"
+)
+
+// Tx runs commands on a fixed set of keys, isolated from all others and at one reading of the clock.
+// It lasts only for the function that is given it. Each command is all or nothing, but there is no
+// rollback: one that fails leaves the earlier ones in place. Bytes that a command returns are the
+// caller's, and it keeps none that it is given.
+type Tx struct {
+	// Meter, if set, is asked before memory is taken for a result. Its error fails the command.
+	Meter func(bytes int) error
+
+	store    *Store
+	locked   shardSet
+	writable bool
+	clockMs  int64 // 0 until read
+
+	record      recordBuilder
+	definitions []*wal.Definition
+	// definitionCost is the log space that the definitions may need.
+	definitionCost int64
+	reservation    wal.Reservation
+	// unlogged holds removals of expired data that the log had no room for.
+	unlogged recordBuilder
+	// refusal is why nothing more may be written.
+	refusal error
+	// changed and expired are the shards that have had effects, and those of expiry.
+	changed, expired shardSet
+	// grownBytes estimates the memory taken so far, and admittedBytes is what Admit allowed.
+	grownBytes, admittedBytes int64
+
+	results []byte
+	fields  []field
+	pairs   []byte
+}
+
+type shardSet [(allShards + 63) / 64]uint64
+
+func (s *shardSet) add(number int)      { s[number/64] |= 1 << (number % 64) }
+func (s *shardSet) has(number int) bool { return s[number/64]>>(number%64)&1 != 0 }
+
+// ascending yields the members in the order in which shards are locked.
+func (s *shardSet) ascending(yield func(int) bool) {
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			if !yield(i*64 + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}
+
+func onlyShard(number int) (s shardSet) {
+	s.add(number)
+	return s
+}
+
+// Commit is the durability of what a Tx did and saw. The zero Commit has nothing to wait for.
+type Commit struct {
+	log *wal.Log
+	// required must be acknowledged for a write to count. Reads wait only for the removal of what they
+	// saw expired, so that it cannot come back with a clock that steps back; they go on if the disk fails.
+	required, courtesy wal.Position
+}
+
+// Join returns the commit that covers both.
+func (c Commit) Join(other Commit) Commit {
+	if c.log == nil {
+		return other
+	}
+	return Commit{c.log, max(c.required, other.required), max(c.courtesy, other.courtesy)}
+}
+
+// Done reports whether Wait would return nil at once.
+func (c Commit) Done() bool { return c.log == nil || c.log.Acknowledged(max(c.required, c.courtesy)) }
+
+// Wait returns nil once the result may be acknowledged.
+func (c Commit) Wait(ctx context.Context) error {
+	if c.Done() {
+		return nil
+	}
+	err := c.log.Wait(ctx, max(c.required, c.courtesy))
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return err
+	case c.log.Acknowledged(c.required):
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+}
+
+// View runs commands that only read. They may see a write whose commit is still pending.
+func (s *Store) View(keys []string, run func(*Tx) error) (Commit, error) {
+	return s.transact(s.shardsOf(keys), false, run)
+}
+
+// Update runs commands that may write. Even if they change nothing or fail, the commit covers the state
+// that they saw.
+func (s *Store) Update(keys []string, run func(*Tx) error) (Commit, error) {
+	return s.transact(s.shardsOf(keys), true, run)
+}
+
+func (s *Store) shardsOf(keys []string) (shards shardSet) {
+	for _, key := range keys {
+		shards.add(shardOf(table.Hash(raw.Bytes(key), s.seed)))
+	}
+	return shards
+}
+
+func shardOf(hash uint64) int { return int(hash % dataShards) }
+
+var txPool = sync.Pool{New: func() any { return new(Tx) }}
+
+func (s *Store) transact(shards shardSet, writable bool, run func(*Tx) error) (commit Commit, err error) {
+	if writable && s.log != nil {
+		s.log.Throttle()
+	}
+	tx := txPool.Get().(*Tx)
+	tx.store, tx.locked, tx.writable = s, shards, writable
+	for number := range tx.locked.ascending {
+		s.shards[number].mu.Lock()
+		if s.shards[number].closed {
+			err = ErrClosed
+		}
+	}
+	returned := false
+	defer func() {
+		if !returned && tx.changed != (shardSet{}) {
+			die(recover())
+		}
+		for number := range tx.locked.ascending {
+			s.shards[number].mu.Unlock()
+		}
+		tx.recycle()
+	}()
+	if err == nil {
+		defer tx.dropReservation()
+		err = run(tx)
+		commit = tx.finish()
+	}
+	returned = true
+	return commit, err
+}
+
+// die ends the process, out of reach of any recover, because memory may hold half of a change. The locks
+// stay held meanwhile, and the log restores the data.
+func die(cause any) {
+	message := fmt.Sprintf("ingot: panic in the middle of a write: %v\n%s", cause, debug.Stack())
+	go panic(message)
+	select {}
+}
+
+func (tx *Tx) dropReservation() {
+	if tx.reservation != (wal.Reservation{}) {
+		tx.store.log.Append(&tx.reservation, nil, nil)
+	}
+}
+
+// finish logs the effects, while the locks are still held.
+func (tx *Tx) finish() Commit {
+	log := tx.store.log
+	var position wal.Position
+	if len(tx.record.data) > 0 {
+		position = log.Append(&tx.reservation, tx.definitions, tx.record.data)
+	}
+	if len(tx.unlogged.data) > 0 {
+		log.Defer(tx.unlogged.data)
+	}
+	commit := Commit{log: log}
+	for number := range tx.locked.ascending {
+		sh := &tx.store.shards[number]
+		if tx.changed.has(number) {
+			sh.lastWrite = max(sh.lastWrite, position)
+			sh.settle()
+		}
+		if tx.expired.has(number) {
+			sh.lastExpiry = max(sh.lastExpiry, position)
+		}
+		commit.courtesy = max(commit.courtesy, sh.lastExpiry)
+		if tx.writable {
+			commit.required = max(commit.required, sh.lastWrite)
+		}
+	}
+	return commit
+}
+
+func (tx *Tx) recycle() {
+	const maxKeptBytes = 256 << 10
+	if max(cap(tx.record.data), cap(tx.pairs), 48*cap(tx.fields)) > maxKeptBytes {
+		return
+	}
+	clear(tx.definitions)
+	clear(tx.fields)
+	*tx = Tx{
+		record: recordBuilder{data: tx.record.data[:0]}, definitions: tx.definitions[:0],
+		results: tx.results, fields: tx.fields[:0], pairs: tx.pairs[:0],
+	}
+	txPool.Put(tx)
+}
+
+// NowMs is the transaction's one reading of the clock, in milliseconds since 1970.
+func (tx *Tx) NowMs() int64 {
+	if tx.clockMs == 0 {
+		tx.clockMs = tx.store.nowMs()
+	}
+	return tx.clockMs
+}
+
+// aim points a place at a key, without searching for it.
+func (tx *Tx) aim(p *place, key []byte) {
+	p.key, p.hash = key, table.Hash(key, tx.store.seed)
+	p.number = shardOf(p.hash)
+	if !tx.locked.has(p.number) {
+		panic("engine: a command used a key that its transaction did not name")
+	}
+	p.shard = &tx.store.shards[p.number]
+}
+
+// locate finds a key, first removing whatever of it has expired.
+func (tx *Tx) locate(p *place, key string) {
+	tx.aim(p, raw.Bytes(key))
+	tx.findLive(p)
+}
+
+func (tx *Tx) findLive(p *place) {
+	p.find()
+	if due := p.Due(); due != 0 && due <= tx.NowMs() {
+		tx.expire(p, noLimit)
+		p.find()
+	}
+}
+
+// Prefetch overlaps the cache misses of commands on these keys that are about to run.
+func (tx *Tx) Prefetch(keys []string) {
+	var p place
+	var group [32]table.Probe
+	for len(keys) > 0 {
+		count := min(len(keys), len(group))
+		for i, key := range keys[:count] {
+			tx.aim(&p, raw.Bytes(key))
+			group[i] = table.Probe{Table: &p.shard.keys, Hash: p.hash}
+		}
+		table.Touch(group[:count])
+		keys = keys[count:]
+	}
+}
+
+// room returns memory for a result. Small results share an allocation.
+func (tx *Tx) room(size int) ([]byte, error) {
+	const chunkBytes, bytesPerResult = 4 << 10, 8
+	if tx.Meter != nil {
+		if err := tx.Meter(size + bytesPerResult); err != nil {
+			return nil, err
+		}
+	}
+	if size > chunkBytes/4 {
+		return make([]byte, 0, size), nil
+	}
+	if size >= len(tx.results) {
+		tx.results = make([]byte, chunkBytes)
+	}
+	room := tx.results[:0:size]
+	tx.results = tx.results[size:]
+	return room, nil
+}
+
+// keep copies a result out of the store. The copy is never nil.
+func (tx *Tx) keep(data []byte) ([]byte, error) {
+	room, err := tx.room(len(data))
+	if err != nil {
+		return nil, err
+	}
+	return append(room, data...), nil
+}

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ingotdb/ingot/engine/bitmap"
+	"github.com/ingotdb/ingot/engine/internal/wal"
+)
+
+// write logs and applies all the effects of one command, or refuses them all.
+func (tx *Tx) write(effects ...effect) error {
+	var logBytes int
+	var growth int64
+	removal := true
+	var p place
+	for i := range effects {
+		e := &effects[i]
+		tx.aim(&p, e.key)
+		size := e.dataSize()
+		logBytes += tx.logBytes(e, size)
+		if !e.removal {
+			removal, growth = false, growth+e.growth(size)
+			if !p.shard.keys.HasRoom(size) {
+				return errShardFull
+			}
+		}
+	}
+	if err := tx.admit(logBytes, growth, removal); err != nil {
+		return err
+	}
+	for i := range effects {
+		e := &effects[i]
+		tx.aim(&p, e.key)
+		p.find()
+		tx.perform(&p, e, e.dataSize())
+	}
+	return nil
+}
+
+// writeAt is write for a single effect whose place is at hand. It returns the result of apply.
+func (tx *Tx) writeAt(p *place, e *effect) (int, error) {
+	e.key = p.key
+	size := e.dataSize()
+	var growth int64
+	if !e.removal {
+		if growth = e.growth(size); !p.shard.keys.HasRoom(size) {
+			return 0, errShardFull
+		}
+	}
+	if err := tx.admit(tx.logBytes(e, size), growth, e.removal); err != nil {
+		return 0, err
+	}
+	return tx.perform(p, e, size), nil
+}
+
+var errShardFull = fmt.Errorf("%w: one shard holds about 4 GiB of small values, or 65,000 imported rows of over 10 KiB", ErrLimit)
+
+// growth estimates the memory that an effect takes.
+func (e *effect) growth(dataSize int) int64 {
+	const perKey = 16
+	switch e.op {
+	case opBitmap:
+		return e.bits.MemoryBytes()
+	case opBits:
+		return bitmap.SetBitsCost(e.offsets)
+	}
+	return int64(perKey + len(e.key) + dataSize)
+}
+
+// logBytes bounds what an effect adds to the record, and notes the definition that it needs.
+func (tx *Tx) logBytes(e *effect, dataSize int) int {
+	if e.set != nil && tx.store.log != nil && !slices.Contains(tx.definitions, &e.set.definition) {
+		tx.definitions = append(tx.definitions, &e.set.definition)
+		tx.definitionCost += wal.Cost(len(e.set.definition.Data))
+	}
+	return sectionHeaderBytes + maxEffectOverhead + len(e.key) + dataSize
+}
+
+// Admit checks at once that there is memory and disk for commands that write about this many bytes, so
+// that a full store refuses all of them and not just the later ones. Removals need no memory.
+func (tx *Tx) Admit(bytes int, removal bool) error {
+	growth := int64(bytes)
+	if removal {
+		growth = 0
+	}
+	if err := tx.admit(bytes, growth, removal); err != nil {
+		return err
+	}
+	tx.grownBytes -= growth
+	tx.admittedBytes = tx.grownBytes + growth
+	return nil
+}
+
+func (tx *Tx) admit(logBytes int, growth int64, removal bool) error {
+	if !tx.writable {
+		return ErrReadOnly
+	}
+	if limit, grown := tx.store.options.MaxMemoryBytes, tx.grownBytes+growth; limit != 0 && growth != 0 &&
+		grown > tx.admittedBytes && tx.store.usedMemoryBytes()+grown > limit {
+		return fmt.Errorf("%w: the write would pass the max-memory limit of %d bytes; nothing is evicted, so delete keys or raise the limit",
+			ErrOutOfMemory, limit)
+	}
+	if err := tx.reserve(logBytes, removal); err != nil {
+		return err
+	}
+	tx.grownBytes += growth
+	return nil
+}
+
+// reserve takes log space for more bytes of effects.
+func (tx *Tx) reserve(bytes int, removal bool) error {
+	if tx.store.log == nil || tx.refusal != nil {
+		return tx.refusal
+	}
+	size := len(tx.record.data) + bytes
+	if size > MaxWriteBytes {
+		return fmt.Errorf("%w: one atomic write holds at most %d bytes (2 GiB)", ErrLimit, MaxWriteBytes)
+	}
+	if cost := wal.Cost(size) + tx.definitionCost; !tx.reservation.Covers(cost) {
+		return tx.store.log.Reserve(&tx.reservation, cost, removal)
+	}
+	return nil
+}
+
+// perform records and applies an effect that has been admitted.
+func (tx *Tx) perform(p *place, e *effect, dataSize int) int {
+	tx.changed.add(p.number)
+	if tx.store.log != nil {
+		tx.record.add(p.number, e, dataSize)
+	}
+	return p.apply(e)
+}
