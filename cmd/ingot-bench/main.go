@@ -77,7 +77,7 @@ benchmark runs. A missed target is a result; only a failure or a wrong answer ex
 	f.StringVar(&o.redis, "redis", envOr("INGOT_REDIS_SERVER", "redis-server"), "Redis server, with redis-cli beside it ($INGOT_REDIS_SERVER)")
 	f.StringVar(&o.valkey, "valkey", envOr("INGOT_VALKEY_SERVER", "valkey-server"), "Valkey server, with valkey-cli beside it ($INGOT_VALKEY_SERVER)")
 	f.StringVar(&o.json, "json", "", "merge the results into this file")
-	cmd.AddCommand(newListCommand(), newReportCommand())
+	cmd.AddCommand(newListCommand(), newReportCommand(), newEmptyServerCommand())
 	return cmd
 }
 
