@@ -235,8 +235,8 @@ func rowsOf(reply *pb.GetRowsResponse, count int) [][]Value {
 	return rows
 }
 
-// HScan iterates over the fields whose names match a Redis glob. Every field that exists throughout
-// is returned, perhaps more than once.
+// HScan iterates over the fields whose names match a Redis glob, or over all for "". Every field
+// that exists throughout is returned, perhaps more than once.
 func (c *Client) HScan(ctx context.Context, key, pattern string) iter.Seq2[Field, error] {
 	return pages(ctx, c, func(cursor string) *Reply[page[Field, string]] {
 		request := &pb.HScanRequest{Key: &key, Cursor: cursor, Pattern: glob(pattern), Binary: true}

@@ -129,8 +129,8 @@ func (b *Batch) Inspect(key string) *Reply[Storage] {
 	}).names(key)
 }
 
-// Scan iterates over the keys of a type that match a Redis glob. Every key that exists throughout is
-// returned, perhaps more than once.
+// Scan iterates over the keys of a type that match a Redis glob, or over all for "". Every key that
+// exists throughout is returned, perhaps more than once.
 func (c *Client) Scan(ctx context.Context, pattern string, keyType KeyType) iter.Seq2[string, error] {
 	return pages(ctx, c, func(cursor string) *Reply[page[string, string]] {
 		request := &pb.ScanRequest{Cursor: cursor, Pattern: glob(pattern), KeyType: keyType}
@@ -141,9 +141,9 @@ func (c *Client) Scan(ctx context.Context, pattern string, keyType KeyType) iter
 	})
 }
 
-// glob leaves out the pattern that matches all, which by Redis's rules would miss the empty name.
+// glob makes the empty pattern match all.
 func glob(pattern string) *string {
-	if pattern == "*" {
+	if pattern == "" {
 		return nil
 	}
 	return &pattern

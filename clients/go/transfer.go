@@ -32,7 +32,7 @@ type ExportedRows struct {
 // ExportRows iterates over hashes, about 1 MiB at a time. Each key that exists throughout appears once.
 func (c *Client) ExportRows(ctx context.Context, options ExportOptions) iter.Seq2[*ExportedRows, error] {
 	request := &pb.ExportRowsRequest{
-		Pattern: optionalGlob(options.Match), Fields: options.Fields, NamesOnly: options.NamesOnly, Columnar: true, Binary: true,
+		Pattern: glob(options.Match), Fields: options.Fields, NamesOnly: options.NamesOnly, Columnar: true, Binary: true,
 	}
 	refused := checkNames(append([]string{options.Match}, options.Fields...)...)
 	return func(yield func(*ExportedRows, error) bool) {
@@ -52,7 +52,7 @@ func (c *Client) ExportRows(ctx context.Context, options ExportOptions) iter.Seq
 // Dump iterates over the keys of every type that match a Redis glob, with their deadlines. An empty
 // pattern matches all.
 func (c *Client) Dump(ctx context.Context, pattern string) iter.Seq2[*pb.DumpResponse, error] {
-	request := &pb.DumpRequest{Pattern: optionalGlob(pattern)}
+	request := &pb.DumpRequest{Pattern: glob(pattern)}
 	return receive(ctx, pb.NewImportServiceClient(c.conn).Dump, request, checkNames(pattern))
 }
 
@@ -75,13 +75,6 @@ func (c *Client) Restore(ctx context.Context, pages iter.Seq2[*pb.DumpResponse, 
 	}
 	reply, err := stream.CloseAndRecv()
 	return reply.GetRestored(), AsError(err)
-}
-
-func optionalGlob(pattern string) *string {
-	if pattern == "" {
-		return nil
-	}
-	return glob(pattern)
 }
 
 // receive iterates over the replies of a server stream, unless the request was refused.

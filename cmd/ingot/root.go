@@ -30,6 +30,9 @@ A flag that is not given is read from the environment: --max-memory from INGOT_M
 	})
 	for _, newCommand := range []func() *cobra.Command{
 		// One line a command, in alphabetical order.
+		newDumpCommand,
+		newExportCommand,
+		newRestoreCommand,
 	} {
 		root.AddCommand(newCommand())
 	}
