@@ -37,4 +37,8 @@ var (
 // ErrOutcomeUnknown means that a write was applied in memory, but may not survive a restart.
 var ErrOutcomeUnknown = errors.New("the write may or may not be durable")
 
-var errStringTooLong = fmt.Errorf("%w: a string holds at most %d bytes (512 MiB)", ErrLimit, MaxStringBytes)
+var (
+	errStringTooLong = fmt.Errorf("%w: a string holds at most %d bytes (512 MiB)", ErrLimit, MaxStringBytes)
+	errHashFull      = fmt.Errorf("%w: one hash holds about 4 GiB, or 65,000 values of over 10 KiB", ErrLimit)
+	errShardFull     = fmt.Errorf("%w: one shard holds about 4 GiB of small values, or 65,000 imported rows of over 10 KiB", ErrLimit)
+)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"fmt"
 	"strconv"
 
 	"github.com/ingotdb/ingot/engine/internal/cell"
@@ -98,7 +97,7 @@ func (h *openHash) remove(name string) { h.tx.pairs = cell.AppendNull(h.begin(na
 func (h *openHash) commit(keyDeadline int64) error {
 	changes := effect{op: opFields, key: h.key, data: h.tx.pairs, removal: !h.grows}
 	if large := h.value.fields; large != nil && h.grows && !large.HasRoom(len(changes.data)) {
-		return fmt.Errorf("%w: one hash holds about 4 GiB, or 65,000 values of over 10 KiB", ErrLimit)
+		return errHashFull
 	}
 	var err error
 	switch keepsDeadline := keptOr(keyDeadline, h.Deadline) == h.Deadline; {

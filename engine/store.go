@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -195,6 +196,14 @@ func (s *Store) Stats() Stats {
 		stats.DiskBytes, stats.Failure = s.log.Size(), s.log.Err()
 	}
 	return stats
+}
+
+// FreeMemoryBytes is how much more the store may hold.
+func (s *Store) FreeMemoryBytes() int64 {
+	if s.options.MaxMemoryBytes == 0 {
+		return math.MaxInt64
+	}
+	return max(s.options.MaxMemoryBytes-s.usedMemoryBytes(), 0)
 }
 
 func (s *Store) usedMemoryBytes() int64 { return s.memoryBytes.Load() + s.fieldSets.memoryBytes.Load() }

@@ -7,6 +7,7 @@ import (
 	"github.com/ingotdb/ingot/engine/glob"
 	"github.com/ingotdb/ingot/engine/internal/cell"
 	"github.com/ingotdb/ingot/engine/internal/raw"
+	"github.com/ingotdb/ingot/engine/internal/table"
 )
 
 // Item is a key with its value during a Walk. It, and all that it gives, lasts for one visit.
@@ -92,6 +93,14 @@ type Whole struct {
 	Fields []TimedField
 }
 
+func (w *Whole) fieldSizes(yield func(int) bool) {
+	for _, f := range w.Fields {
+		if !yield(len(f.Name) + len(f.Value)) {
+			return
+		}
+	}
+}
+
 // TimedField is a field with its deadline, 0 for none.
 type TimedField struct {
 	Field
@@ -117,6 +126,9 @@ func (tx *Tx) Restore(name string, whole Whole) error {
 		return tx.write(effect{op: opBitmap, key: key, bits: whole.Bits, deadline: deadline})
 	case len(whole.Fields) == 0:
 		return tx.write(stringEffect(key, whole.Plain, deadline))
+	}
+	if !table.Fits(whole.fieldSizes) {
+		return errHashFull
 	}
 	h := openHash{tx: tx}
 	tx.pairs = tx.pairs[:0]

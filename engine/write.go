@@ -54,8 +54,6 @@ func (tx *Tx) writeAt(p *place, e *effect) (int, error) {
 	return tx.perform(p, e, size), nil
 }
 
-var errShardFull = fmt.Errorf("%w: one shard holds about 4 GiB of small values, or 65,000 imported rows of over 10 KiB", ErrLimit)
-
 // growth estimates the memory that an effect takes.
 func (e *effect) growth(dataSize int) int64 {
 	const perKey = 16

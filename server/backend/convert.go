@@ -113,11 +113,14 @@ func NewLifetime(exists bool, deadlineMs, nowMs int64) *pb.Lifetime {
 type ColumnBuilder struct {
 	data, offsets []byte
 	nulls         []int
+	// The next column is likely to be as large as the last.
+	lastCells, lastBytes int
 }
 
 // Append adds a cell, which is null if it is nil.
 func (b *ColumnBuilder) Append(cell []byte) {
 	if len(b.offsets) == 0 {
+		b.Grow(b.lastCells, b.lastBytes+b.lastBytes/8)
 		b.offsets = append(b.offsets, 0, 0, 0, 0)
 	}
 	if cell == nil {
@@ -142,7 +145,7 @@ func (b *ColumnBuilder) Finish() *pb.Column {
 			column.Validity[row/8] &^= 1 << (row % 8)
 		}
 	}
-	b.data, b.offsets, b.nulls = nil, nil, b.nulls[:0]
+	*b = ColumnBuilder{nulls: b.nulls[:0], lastCells: len(b.offsets) / 4, lastBytes: len(b.data)}
 	return column
 }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/ingotdb/ingot/engine/internal/slab"
@@ -115,4 +116,18 @@ func (a *arena) freeBlock(pool *slab.Pool, number int) {
 func (t *Table) HasRoom(size int) bool {
 	const spare = 64 // for compaction, and for rewrites that add nothing
 	return len(t.blocks)-len(t.free)+size/maxSharedRecordBytes+spare < maxBlocks
+}
+
+// Fits reports whether a new table can take records with these sizes.
+func Fits(sizes iter.Seq[int]) bool {
+	const spare, recordOverhead = 256, 32
+	alone, sharedBytes := 0, 0
+	for size := range sizes {
+		if size += recordOverhead; size > maxSharedRecordBytes {
+			alone++
+		} else {
+			sharedBytes += size
+		}
+	}
+	return alone+sharedBytes/(slab.Size-maxSharedRecordBytes)+spare < maxBlocks
 }
