@@ -29,9 +29,6 @@ const (
 	maxDigits        = 19 // any such number fits 64 bits
 )
 
-// MaxOverhead is the most that a cell is longer than its value.
-const MaxOverhead = timedPrefixBytes + 1 + binary.MaxVarintLen32
-
 // Cell is one encoded value, without a deadline. A nil Cell is an absent one.
 type Cell []byte
 
