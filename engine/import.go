@@ -3,7 +3,6 @@ package engine
 import (
 	"encoding/binary"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -84,16 +83,17 @@ const (
 const (
 	// A batch is applied in runs of about this size, which stay in the cache and bound a lock's hold.
 	runBytes = 1 << 20
-	// A shorter run is not worth sorting by shard.
-	minSortedRows = 16
 	// A run is shared among cores in portions of at least this size.
 	minPortionBytes = 128 << 10
+	// A group that has outgrown this gives up its memory, or each might come to hold the largest row.
+	maxKeptGroupBytes = 32 << 10
 )
 
 // Importer loads rows that share field names. It is for one goroutine at a time.
 //
-// It works by the run, not by the row: it encodes the cells and hashes the keys with no lock held,
-// sorts the rows by shard, and then takes each shard's lock once and logs one record for it.
+// It works by the run, not by the row. With no lock held, it reads the columns in order and appends each
+// row, encoded, to the group of its key's shard. Then it takes each shard's lock once, reads that group
+// in order, and logs one record for it. Neither pass jumps about in memory, except into the index.
 type Importer struct {
 	store   *Store
 	plan    ImportPlan
@@ -103,17 +103,21 @@ type Importer struct {
 	rows           *Rows
 	outcomes       []RowOutcome
 	fieldDeadlines []int64
-	cells          []byte
-	staged, sorted []stagedRow
+	groups         [dataShards]rowGroup
+	filled         []int // the numbers of the groups that have rows
 }
 
-// stagedRow is a row that is ready to apply.
+// rowGroup is the rows of one run that belong to one shard.
+type rowGroup struct {
+	rows []stagedRow
+	// data holds each row's key and then its cells, of which a delete has none.
+	data []byte
+}
+
 type stagedRow struct {
-	hash          uint64
-	fieldDeadline int64
-	row           uint32
-	// Its cells are Importer.cells[start:end].
-	start, end uint32
+	hash                uint64
+	row                 uint32
+	keyBytes, cellBytes uint32
 }
 
 // NewImporter binds a field-set, until Close.
@@ -154,9 +158,10 @@ func (im *Importer) Apply(rows *Rows, outcomes []RowOutcome) (commit Commit, err
 		}
 	}
 	for next := 0; next < len(outcomes) && err == nil; {
-		next = im.stage(next)
+		var size int
 		var run Commit
-		run, err = im.applyRun()
+		next, size = im.stage(next)
+		run, err = im.applyRun(size)
 		commit = commit.Join(run)
 	}
 	return commit, err
@@ -165,88 +170,81 @@ func (im *Importer) Apply(rows *Rows, outcomes []RowOutcome) (commit Commit, err
 // clampDeadline makes a time storable. One that has passed is stored too, and expires like any other.
 func clampDeadline(ms int64) int64 { return min(max(ms, 1), MaxDeadlineMs) }
 
-// stage encodes a run of rows from first on, and returns where the next run starts.
-func (im *Importer) stage(first int) (row int) {
-	const perRowBytes = 16
+// stage encodes a run of rows from first on. It returns where the next run starts, and this one's size.
+func (im *Importer) stage(first int) (row, size int) {
 	rows, seed := im.rows, im.store.seed
-	cells, staged := im.cells[:0], im.staged[:0]
-	for row = first; row < len(im.outcomes) && len(cells)+perRowBytes*len(staged) < runBytes; row++ {
+	for row = first; row < len(im.outcomes) && size < runBytes; row++ {
 		if im.outcomes[row] != RowPending {
 			continue
 		}
-		next := stagedRow{hash: table.Hash(rows.Keys.cell(row), seed), row: uint32(row), start: uint32(len(cells))}
+		key := rows.Keys.cell(row)
+		hash := table.Hash(key, seed)
+		group := &im.groups[shardOf(hash)]
+		data := append(group.data, key...)
+		cellsAt := len(data)
 		if len(rows.Deletes) == 0 || !bitAt(rows.Deletes, row) {
 			present := false
 			for i := range rows.Values {
-				column := &rows.Values[i]
-				if column.isNull(row) {
-					cells = cell.AppendNull(cells)
-					continue
+				if column := &rows.Values[i]; column.isNull(row) {
+					data = cell.AppendNull(data)
+				} else {
+					data, present = cell.AppendValue(cell.AppendDeadline(data, im.fieldDeadlines[i]), column.cell(row)), true
 				}
-				if deadline := im.fieldDeadlines[i]; deadline != 0 {
-					cells, next.fieldDeadline = cell.AppendDeadline(cells, deadline), table.Earlier(next.fieldDeadline, deadline)
-				}
-				cells, present = cell.AppendValue(cells, column.cell(row)), true
 			}
 			if !present {
-				cells, im.outcomes[row] = cells[:next.start], RowSkipped
+				im.outcomes[row] = RowSkipped
 				continue
 			}
 		}
-		next.end = uint32(len(cells))
-		staged = append(staged, next)
+		if len(group.rows) == 0 {
+			im.filled = append(im.filled, shardOf(hash))
+		}
+		size += len(data) - len(group.data) + 1
+		group.data = data
+		group.rows = append(group.rows, stagedRow{hash, uint32(row), uint32(len(key)), uint32(len(data) - cellsAt)})
 	}
-	im.cells, im.staged = cells, staged
-	return row
+	return row, size
 }
 
 // applyRun applies the staged rows, on several cores if they are many and there are cores to spare.
-func (im *Importer) applyRun() (Commit, error) {
-	if len(im.staged) < minSortedRows {
-		return im.applyGroups(im.staged)
-	}
-	var starts [dataShards + 1]int
-	for i := range im.staged {
-		starts[shardOf(im.staged[i].hash)+1]++
-	}
-	for number := range dataShards {
-		starts[number+1] += starts[number]
-	}
-	im.sorted = slices.Grow(im.sorted[:0], len(im.staged))[:len(im.staged)]
-	next := starts
-	for _, row := range im.staged {
-		im.sorted[next[shardOf(row.hash)]] = row
-		next[shardOf(row.hash)]++
-	}
-	portions := min(runtime.GOMAXPROCS(0)/2, len(im.cells)/minPortionBytes)
+func (im *Importer) applyRun(size int) (Commit, error) {
+	defer im.emptyGroups()
+	portions := min(im.store.spareCores, size/minPortionBytes)
 	if portions <= 1 {
-		return im.applyGroups(im.sorted)
+		return im.applyGroups(im.filled)
 	}
-	var group errgroup.Group
+	var workers errgroup.Group
 	commits := make([]Commit, portions)
 	for i := range commits {
-		group.Go(func() (err error) {
-			commits[i], err = im.applyGroups(im.sorted[starts[dataShards*i/portions]:starts[dataShards*(i+1)/portions]])
+		workers.Go(func() (err error) {
+			commits[i], err = im.applyGroups(im.filled[len(im.filled)*i/portions : len(im.filled)*(i+1)/portions])
 			return err
 		})
 	}
-	err := group.Wait()
+	err := workers.Wait()
 	for _, commit := range commits[1:] {
 		commits[0] = commits[0].Join(commit)
 	}
 	return commits[0], err
 }
 
-// applyGroups applies each stretch of rows that share a shard in a transaction of its own.
-func (im *Importer) applyGroups(rows []stagedRow) (commit Commit, err error) {
-	for len(rows) > 0 && err == nil {
-		number, count := shardOf(rows[0].hash), 1
-		for count < len(rows) && shardOf(rows[count].hash) == number {
-			count++
+func (im *Importer) applyGroups(numbers []int) (commit Commit, err error) {
+	for _, number := range numbers {
+		group, err := im.store.transact(onlyShard(number), true, func(tx *Tx) error { return im.applyGroup(tx, number) })
+		if commit = commit.Join(group); err != nil {
+			return commit, err
 		}
-		var group Commit
-		group, err = im.store.transact(onlyShard(number), true, func(tx *Tx) error { return im.applyGroup(tx, number, rows[:count]) })
-		commit, rows = commit.Join(group), rows[count:]
 	}
-	return commit, err
+	return commit, nil
+}
+
+func (im *Importer) emptyGroups() {
+	for _, number := range im.filled {
+		if group := &im.groups[number]; cap(group.data) > maxKeptGroupBytes {
+			*group = rowGroup{}
+		} else {
+			*group = rowGroup{group.rows[:0], group.data[:0]}
+		}
+	}
+	im.filled = im.filled[:0]
 }

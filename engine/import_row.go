@@ -6,15 +6,13 @@ import (
 	"github.com/ingotdb/ingot/engine/number"
 )
 
-// applyGroup applies rows of one locked shard.
-func (im *Importer) applyGroup(tx *Tx, shardNumber int, rows []stagedRow) error {
+// applyGroup applies the staged rows of one locked shard.
+func (im *Importer) applyGroup(tx *Tx, shardNumber int) error {
 	p := place{shard: &im.store.shards[shardNumber], number: shardNumber}
+	rows, data := im.groups[shardNumber].rows, im.groups[shardNumber].data
 	// One reservation spares each row a visit to the log. If it fails, the rows find out one by one.
-	size := 0
-	for i := range rows {
-		size += int(rows[i].end-rows[i].start) + maxEffectOverhead
-	}
-	_ = tx.reserve(size+tx.logBytes(&effect{set: im.set}, 0), false)
+	const framingPerRow = 16
+	_ = tx.reserve(len(data)+framingPerRow*len(rows)+tx.logBytes(&effect{set: im.set}, 0), false)
 
 	var probes [32]table.Probe
 	for len(rows) > 0 {
@@ -23,11 +21,11 @@ func (im *Importer) applyGroup(tx *Tx, shardNumber int, rows []stagedRow) error 
 			probes[i] = table.Probe{Table: &p.shard.keys, Hash: rows[i].hash}
 		}
 		table.Touch(probes[:count])
-		for i := range count {
-			row := &rows[i]
-			p.key, p.hash = im.rows.Keys.cell(int(row.row)), row.hash
+		for _, row := range rows[:count] {
+			cells := data[row.keyBytes:][:row.cellBytes]
+			p.key, p.hash, data = data[:row.keyBytes], row.hash, data[row.keyBytes+row.cellBytes:]
 			tx.findLive(&p)
-			outcome, err := im.applyRow(tx, &p, row)
+			outcome, err := im.applyRow(tx, &p, int(row.row), cells)
 			if err != nil {
 				return err
 			}
@@ -38,8 +36,8 @@ func (im *Importer) applyGroup(tx *Tx, shardNumber int, rows []stagedRow) error 
 	return nil
 }
 
-func (im *Importer) applyRow(tx *Tx, p *place, row *stagedRow) (_ RowOutcome, err error) {
-	isDelete := row.start == row.end
+func (im *Importer) applyRow(tx *Tx, p *place, row int, cells []byte) (_ RowOutcome, err error) {
+	isDelete := len(cells) == 0
 	if p.Exists() {
 		if !isHash(&p.Record) {
 			return RowWrongType, nil
@@ -49,7 +47,7 @@ func (im *Importer) applyRow(tx *Tx, p *place, row *stagedRow) (_ RowOutcome, er
 		}
 	}
 	if im.version >= 0 {
-		if outcome := im.compareVersions(tx, p, int(row.row)); outcome != RowPending {
+		if outcome := im.compareVersions(tx, p, row); outcome != RowPending {
 			return outcome, nil
 		}
 	}
@@ -59,9 +57,15 @@ func (im *Importer) applyRow(tx *Tx, p *place, row *stagedRow) (_ RowOutcome, er
 		}
 		return RowDeleted, err
 	}
-	e := effect{op: opRow, set: im.set, data: im.cells[row.start:row.end], fieldDeadline: row.fieldDeadline}
-	if im.rows.DeadlinesMs != nil && im.rows.DeadlinesMs[row.row] != 0 {
-		e.deadline = clampDeadline(im.rows.DeadlinesMs[row.row])
+	var e effect
+	e.op, e.set, e.data = opRow, im.set, cells
+	for rest := cells; im.plan.FieldTTLsMs != nil && len(rest) > 0; {
+		var deadline int64
+		_, deadline, rest = cell.Cut(rest)
+		e.fieldDeadline = table.Earlier(e.fieldDeadline, deadline)
+	}
+	if im.rows.DeadlinesMs != nil && im.rows.DeadlinesMs[row] != 0 {
+		e.deadline = clampDeadline(im.rows.DeadlinesMs[row])
 	}
 	if im.plan.Mode == ImportMerge && p.Exists() {
 		return RowWritten, im.merge(tx, p, &e)

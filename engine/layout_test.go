@@ -220,8 +220,11 @@ func BenchmarkImportNarrowRows(b *testing.B) {
 	}
 	for b.Loop() {
 		f := openFixture(b, engine.Options{Dir: b.TempDir()})
+		importer, _ := f.NewImporter(people)
 		for _, rows := range all {
-			f.load(people, rows)
+			if _, err := importer.Apply(rows, make([]engine.RowOutcome, batchRows)); err != nil {
+				b.Fatal(err)
+			}
 		}
 		f.Close()
 	}

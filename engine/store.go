@@ -13,6 +13,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -54,11 +55,13 @@ type Options struct {
 
 // Store is a set of keys. It is safe for concurrent use.
 type Store struct {
-	options   Options
-	seed      uint64
-	shards    [allShards]shard
-	pool      slab.Pool
-	fieldSets fieldSetRegistry
+	options Options
+	seed    uint64
+	// spareCores is how many one import may use. Receiving and logging need the rest.
+	spareCores int
+	shards     [allShards]shard
+	pool       slab.Pool
+	fieldSets  fieldSetRegistry
 	// memoryBytes is the sum of what the shards have reported.
 	memoryBytes atomic.Int64
 
@@ -123,7 +126,7 @@ func newStore(options Options, seed uint64) *Store {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	s := &Store{options: options, seed: seed, stopUpkeep: func() {}}
+	s := &Store{options: options, seed: seed, spareCores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()) / 2, stopUpkeep: func() {}}
 	s.closeOnce = sync.OnceValue(s.close)
 	for i := range s.shards {
 		s.shards[i].store, s.shards[i].keys = s, *table.New(seed, &s.pool)
