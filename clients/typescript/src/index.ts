@@ -1,0 +1,10 @@
+export type { Batch, Guard } from "./batch.js";
+export type { BitExpression, BitOperator, BitRange } from "./bitmaps.js";
+export { Client, type TransactionResult } from "./client.js";
+export type { CallOptions, ClientOptions, Tls } from "./connection.js";
+export { ImportFailedError, IngotError, type Reason } from "./errors.js";
+export type { Importer, ImportOptions, Row } from "./importer.js";
+export * as pb from "./pb.js";
+export type { ImportSummary, Reject } from "./summary.js";
+export type { Deadline, ExpireCondition, ExpireOutcome, Expiry, Lifetime } from "./time.js";
+export type { Value } from "./values.js";
