@@ -33,6 +33,7 @@ A flag that is not given is read from the environment: --max-memory from INGOT_M
 		newDumpCommand,
 		newExportCommand,
 		newRestoreCommand,
+		newServeCommand,
 	} {
 		root.AddCommand(newCommand())
 	}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/ingotdb/ingot/engine"
+	"github.com/ingotdb/ingot/server"
+	"github.com/ingotdb/ingot/server/backend"
+	"github.com/ingotdb/ingot/server/local"
+)
+
+// defaultMemoryPercent leaves room for requests in flight, the page cache and the system.
+const defaultMemoryPercent = 60
+
+// storageFlags says where `ingot serve` keeps the data.
+type storageFlags struct {
+	dir, fsync, maxMemory, backendURL string
+	memoryOnly                        bool
+	engine                            engine.Options
+}
+
+func (f *storageFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&f.dir, "data", "./ingot-data", "the data `directory`, which is made if it is missing")
+	flags.StringVar(&f.fsync, "fsync", "always", "`when` to sync: always, before acknowledging a write, or everysec")
+	flags.BoolVar(&f.memoryOnly, "memory-only", false, "keep nothing on disk")
+	flags.StringVar(&f.maxMemory, "max-memory", "",
+		"refuse growth past this `size`, such as 8GiB; 0 for no limit (default 60% of the container or machine)")
+	flags.StringVar(&f.backendURL, "backend", "", "keep the data in the Valkey or Redis at this `URL`: valkey://host:port[,host:port]")
+}
+
+// check refuses flags that would be ignored, since each is a promise about the data.
+func (f *storageFlags) check(flags *pflag.FlagSet) (err error) {
+	var chosen string
+	var ignored []string
+	switch {
+	case f.backendURL != "":
+		chosen, ignored = "backend", []string{"data", "fsync", "memory-only", "max-memory"}
+	case f.memoryOnly:
+		chosen, ignored = "memory-only", []string{"data", "fsync"}
+	case f.dir == "":
+		return errors.New("--data is empty: name a directory, or give --memory-only")
+	default:
+		f.engine.Dir = f.dir
+	}
+	for _, name := range ignored {
+		if flags.Changed(name) {
+			return fmt.Errorf("--%s has no meaning with --%s", name, chosen)
+		}
+	}
+	policies := map[string]engine.FsyncPolicy{"always": engine.FsyncAlways, "everysec": engine.FsyncEverySecond}
+	policy, known := policies[f.fsync]
+	if !known {
+		return fmt.Errorf("--fsync is %q: give always or everysec", f.fsync)
+	}
+	f.engine.Fsync, f.engine.MemoryOnly = policy, f.memoryOnly
+	if f.backendURL == "" {
+		f.engine.MaxMemoryBytes, err = maxMemoryBytes(f.maxMemory)
+	}
+	return err
+}
+
+func maxMemoryBytes(flag string) (int64, error) {
+	if flag != "" {
+		size, err := humanize.ParseBytes(flag)
+		if err != nil || size > math.MaxInt64 {
+			return 0, fmt.Errorf("--max-memory is %q: give a size such as 512MiB or 8GiB", flag)
+		}
+		return int64(size), nil
+	}
+	available, err := memlimit.FromSystem()
+	if err != nil {
+		return 0, fmt.Errorf("cannot tell how much memory the machine has, so give --max-memory: %w", err)
+	}
+	if container, err := memlimit.FromCgroup(); err == nil { // an error means that no container sets a limit
+		available = min(available, container)
+	}
+	return int64(available / 100 * defaultMemoryPercent), nil
+}
+
+func (f *storageFlags) open(ctx context.Context, logger *slog.Logger, metrics *server.Metrics) (backend.Backend, error) {
+	if f.backendURL != "" {
+		return nil, errors.Join(ctx.Err(), errors.New("--backend: this build has no Valkey backend"))
+	}
+	f.engine.Logger = logger
+	if metrics != nil {
+		f.engine.OnSync = metrics.ObserveSync
+	}
+	store, err := engine.Open(f.engine)
+	if err != nil {
+		return nil, err
+	}
+	return local.New(store), nil
+}

@@ -1,0 +1,291 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/server/backend"
+	"github.com/ingotdb/ingot/server/internal/check"
+	"github.com/ingotdb/ingot/server/internal/rows"
+	"github.com/ingotdb/ingot/server/internal/wire"
+)
+
+// rowImport is one ImportRows or StreamRows stream. Three stages overlap: the inbox receives and
+// scans, the handler's goroutine screens and applies, and a checkpoint's goroutine waits for the disk
+// (import_checkpoint.go). All fields belong to the handler's goroutine.
+type rowImport struct {
+	server *Server
+	stream *stream
+	// answers is set for StreamRows, which reports as it goes.
+	answers bool
+	// stopped ends when the stream must take no more rows.
+	stopped context.Context
+	stop    context.CancelCauseFunc
+
+	// options is nil until the first message, and running until that message has been accepted.
+	options *pb.ImportOptions
+	running *runningImport
+	writer  backend.RowWriter
+	rules   rows.Rules
+	batch   rows.Batch
+	// row is the number of the next row to arrive.
+	row uint64
+	// state covers every row applied so far, durable or not.
+	state importState
+	checkpoints
+}
+
+func (s *Server) importRows(st *stream) error {
+	summary, err := (&rowImport{server: s, stream: st}).run()
+	if err != nil {
+		return err
+	}
+	return st.send(summary)
+}
+
+// streamRows relies on its request having the same fields as that of importRows.
+func (s *Server) streamRows(st *stream) error {
+	_, err := (&rowImport{server: s, stream: st, answers: true}).run()
+	return err
+}
+
+func (im *rowImport) run() (*pb.ImportRowsResponse, error) {
+	im.stopped, im.stop = im.server.stopContext(im.stream.Call)
+	defer im.stop(nil)
+	im.writer = im.server.backend.NewRowWriter()
+	defer im.writer.Close()
+	defer func() { im.server.imports.remove(im.running) }()
+
+	err := im.receive()
+	if im.running == nil {
+		if err != nil {
+			return nil, importFailure{err, im.durable.summary()}
+		}
+		return im.durable.summary(), im.answer(im.durable, nil)
+	}
+	err = im.finish(err)
+	summary := im.durable.summary()
+	im.server.logger.Info("import ended", "import_id", im.options.ImportId, "peer", im.running.peer,
+		"written", summary.GetWritten(), "rejected", summary.GetRejected(), "next_row", summary.GetNextRow(),
+		"took", time.Since(im.running.startedAt).Round(time.Millisecond), "error", err)
+	if err != nil {
+		return nil, importFailure{fmt.Errorf("%w; the import got to row %d, and the rows before that are on disk or accounted for", err, summary.GetNextRow()), summary}
+	}
+	return summary, nil
+}
+
+// receive applies messages until the caller finishes, which gives nil, or the stream must end.
+func (im *rowImport) receive() error {
+	inbox := im.stream.NewInbox(im.stream.schema)
+	defer inbox.Close()
+	for im.stopped.Err() == nil {
+		var message wire.Message
+		var open bool
+		select {
+		case message, open = <-inbox.Messages: // the busy case, which is cheaper by itself
+		default:
+			select {
+			case message, open = <-inbox.Messages:
+			case <-im.checkpointDone:
+				if err := im.advance(); err != nil {
+					return err
+				}
+				continue
+			case <-im.stopped.Done():
+				continue
+			}
+		}
+		if !open {
+			if errors.Is(inbox.Err(), io.EOF) {
+				return nil
+			}
+			return inbox.Err()
+		}
+		inbox.Taken(&message)
+		if err := im.accept(&message); err != nil {
+			return err
+		}
+	}
+	return context.Cause(im.stopped)
+}
+
+// accept checks a whole message before it applies any of it.
+func (im *rowImport) accept(message *wire.Message) error {
+	defer message.Release()
+	request, hasRows, err := rows.DecodeRequest(message)
+	if err == nil {
+		err = im.checkRequest(request, hasRows)
+	}
+	if err == nil && im.running == nil {
+		err = im.begin()
+	}
+	if err == nil && request.GetPrepare() != nil {
+		err = im.prepare(request.Prepare.Fields)
+	}
+	if err == nil && (hasRows || request.GetColumns() != nil) {
+		err = im.applyRows(request.GetColumns(), message.Data)
+	}
+	if err != nil {
+		return err
+	}
+	message.Recycle()
+	return im.checkRejects()
+}
+
+func (im *rowImport) checkRequest(request *pb.ImportRowsRequest, hasRows bool) error {
+	if im.options == nil {
+		var err error
+		if im.options, err = detach(request.GetOptions()); err != nil {
+			return err
+		}
+		if err := check.ImportOptions(im.options, im.server.options.Now); err != nil {
+			return err
+		}
+	} else if request.GetOptions() != nil {
+		return backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "options may be in the first message only")
+	}
+	fields := im.rules.Fields
+	if prepare := request.GetPrepare(); prepare != nil {
+		if err := check.Prepare(prepare); err != nil {
+			return err
+		}
+		// Later field-sets may differ, but a name that even the first lacks is surely a mistake.
+		if fields == 0 {
+			if err := check.FieldsOfOptions(im.options, prepare); err != nil {
+				return err
+			}
+		}
+		fields = len(prepare.Fields)
+	}
+	switch columns := request.GetColumns(); {
+	case hasRows && columns != nil:
+		return backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "a message has either rows or columns, not both")
+	case fields == 0 && (hasRows || columns != nil):
+		return backend.Errorf(pb.ErrorReason_ERROR_REASON_NOT_PREPARED, "rows came before any prepare: declare the field names on this stream first")
+	case columns != nil:
+		return rows.CheckColumns(columns, fields)
+	}
+	return nil
+}
+
+func (im *rowImport) prepare(fields []string) error {
+	plan := backend.RowPlan{Mode: importMode(im.options), VersionField: -1}
+	for _, field := range fields {
+		plan.Fields = append(plan.Fields, strings.Clone(field)) // the message's buffer is used again
+	}
+	if im.options.VersionField != nil {
+		plan.VersionField = slices.Index(fields, *im.options.VersionField)
+	}
+	if len(im.options.FieldTtls) > 0 {
+		ttls := map[string]time.Duration{}
+		for _, ttl := range im.options.FieldTtls {
+			ttls[ttl.GetField()] = time.Duration(backend.Milliseconds(ttl.Ttl)) * time.Millisecond
+		}
+		for _, field := range fields {
+			plan.FieldTTLs = append(plan.FieldTTLs, ttls[field])
+		}
+	}
+	im.rules.Fields, im.rules.VersionField, im.rules.Versioned = len(fields), plan.VersionField, im.options.VersionField != nil
+	return im.writer.Prepare(plan)
+}
+
+// applyRows applies a message's columns or, without any, the rows in its encoding.
+func (im *rowImport) applyRows(columns *pb.Columns, encoded []byte) error {
+	im.rules.BaseMs = im.state.baseMs
+	if im.options.ImportId == "" {
+		im.rules.BaseMs = im.server.options.Now().UnixMilli()
+	}
+	deadlineMs, _ := backend.DeadlineMs(im.options.KeyExpiry, im.rules.BaseMs)
+	im.rules.DeadlineMs = min(deadlineMs, backend.MaxDeadlineMs)
+	im.unsavedBytes += len(encoded)
+	for from, more := 0, true; more; from += im.batch.Count {
+		if from > 0 && im.stopped.Err() != nil {
+			return context.Cause(im.stopped)
+		}
+		if columns != nil {
+			im.batch.FillFromColumns(columns, from, &im.rules)
+			more = from+im.batch.Count < int(columns.RowCount)
+		} else {
+			encoded = im.batch.FillFromRows(encoded, &im.rules)
+			more = len(encoded) > 0
+		}
+		if err := im.applyBatch(); err != nil {
+			return err
+		}
+		if err := im.advance(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (im *rowImport) applyBatch() error {
+	batch, account := &im.batch, &im.state.account
+	covered := int(min(account.nextRow-im.row, uint64(batch.Count)))
+	for row := range covered {
+		batch.Outcomes[row] = backend.RowExcluded
+	}
+	if slices.Contains(batch.Outcomes[covered:], backend.RowPending) {
+		if err := im.writer.Apply(im.stream.Context(), &batch.RowBatch, batch.Outcomes); err != nil {
+			return err
+		}
+	}
+	before := account.counts
+	for row := covered; row < batch.Count; row++ {
+		switch batch.Outcomes[row] {
+		case backend.RowWritten:
+			account.written++
+		case backend.RowSkipped:
+			account.skipped++
+		case backend.RowDeleted:
+			account.deleted++
+		default:
+			im.reject(row)
+		}
+	}
+	im.row += uint64(batch.Count)
+	account.passedOver += uint64(covered)
+	account.nextRow = max(account.nextRow, im.row)
+	im.unsaved = true
+	im.server.options.Metrics.countRows(before, account.counts)
+	return nil
+}
+
+func (im *rowImport) reject(row int) {
+	account := &im.state.account
+	account.rejected++
+	keep := len(account.rejects) < maxKeptRejects
+	if !keep && !im.answers {
+		return
+	}
+	const maxKeyBytes = 128
+	key, problem := im.batch.Keys.Cell(row), im.batch.Problem(row)
+	reject := &pb.Reject{
+		Row:     new(im.row + uint64(row)),
+		Key:     cutText(strings.ToValidUTF8(string(key[:min(len(key), 2*maxKeyBytes)]), "\uFFFD"), maxKeyBytes),
+		Reason:  problem.Reason,
+		Message: problem.Message,
+	}
+	if keep {
+		account.rejects = append(account.rejects, reject)
+	}
+	if im.answers {
+		im.unreported = append(im.unreported, reject)
+	}
+}
+
+func (im *rowImport) checkRejects() error {
+	account, limit := &im.state.account, im.options.MaxRejects
+	if limit < 0 || account.rejected <= uint64(limit) {
+		return nil
+	}
+	first := account.rejects[0]
+	return backend.Errorf(pb.ErrorReason_ERROR_REASON_TOO_MANY_REJECTS, "row %d (key %s) is bad: %s; %d rejected, and max_rejects is %d",
+		first.GetRow(), backend.Quote(first.Key), first.Message, account.rejected, limit)
+}
