@@ -30,8 +30,11 @@ A flag that is not given is read from the environment: --max-memory from INGOT_M
 	})
 	for _, newCommand := range []func() *cobra.Command{
 		// One line a command, in alphabetical order.
+		newBackupCommand,
+		newCheckCommand,
 		newDumpCommand,
 		newExportCommand,
+		newInfoCommand,
 		newRestoreCommand,
 		newServeCommand,
 	} {
