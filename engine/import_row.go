@@ -14,24 +14,25 @@ func (im *Importer) applyGroup(tx *Tx, shardNumber int) error {
 	const framingPerRow = 16
 	_ = tx.reserve(len(data)+framingPerRow*len(rows)+tx.logBytes(&effect{set: im.set}, 0), false)
 
-	var probes [32]table.Probe
-	for len(rows) > 0 {
-		count := min(len(rows), len(probes))
-		for i := range count {
-			probes[i] = table.Probe{Table: &p.shard.keys, Hash: rows[i].hash}
+	for _, row := range rows[:min(len(rows), prefetchDistance)] {
+		p.shard.keys.PrefetchBucket(row.hash)
+	}
+	for i, row := range rows {
+		if ahead := i + prefetchDistance; ahead < len(rows) {
+			p.shard.keys.PrefetchBucket(rows[ahead].hash)
 		}
-		table.Touch(probes[:count])
-		for _, row := range rows[:count] {
-			cells := data[row.keyBytes:][:row.cellBytes]
-			p.key, p.hash, data = data[:row.keyBytes], row.hash, data[row.keyBytes+row.cellBytes:]
-			tx.findLive(&p)
-			outcome, err := im.applyRow(tx, &p, int(row.row), cells)
-			if err != nil {
-				return err
-			}
-			im.outcomes[row.row] = outcome
+		// A load of new keys has no records to fetch.
+		if ahead := i + prefetchDistance/4; ahead < len(rows) && p.Exists() {
+			p.shard.keys.PrefetchRecord(rows[ahead].hash)
 		}
-		rows = rows[count:]
+		cells := data[row.keyBytes:][:row.cellBytes]
+		p.key, p.hash, data = data[:row.keyBytes], row.hash, data[row.keyBytes+row.cellBytes:]
+		tx.findLive(&p)
+		outcome, err := im.applyRow(tx, &p, int(row.row), cells)
+		if err != nil {
+			return err
+		}
+		im.outcomes[row.row] = outcome
 	}
 	return nil
 }

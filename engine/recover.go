@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ingotdb/ingot/engine/internal/table"
 	"github.com/ingotdb/ingot/engine/internal/wal"
 )
 
@@ -149,8 +148,8 @@ func (r *fileReplay) work(worker int, queue <-chan *replayBatch) {
 // sectionApplier is one worker's state.
 type sectionApplier struct {
 	replay     *fileReplay
-	effects    [32]effect
-	probes     [32]table.Probe
+	effects    [2 * prefetchDistance]effect
+	hashes     [2 * prefetchDistance]uint64
 	lastSerial uint64
 	lastSet    *fieldSet
 }
@@ -168,9 +167,9 @@ func (a *sectionApplier) apply(next section) error {
 			if rest, err = a.decode(&a.effects[count], rest); err != nil {
 				return err
 			}
-			a.probes[count] = table.Probe{Table: &sh.keys, Hash: sh.keys.Hash(a.effects[count].key)}
+			a.hashes[count] = sh.keys.Hash(a.effects[count].key)
+			sh.keys.PrefetchBucket(a.hashes[count])
 		}
-		table.Touch(a.probes[:count])
 		for i := range count {
 			e := &a.effects[i]
 			if e.op == opBeginPart {
@@ -180,7 +179,10 @@ func (a *sectionApplier) apply(next section) error {
 				sh.lastWrite = wal.Position(e.arg)
 				continue
 			}
-			p.key, p.hash = e.key, a.probes[i].Hash
+			if ahead := i + prefetchDistance/4; ahead < count && p.Exists() {
+				sh.keys.PrefetchRecord(a.hashes[ahead])
+			}
+			p.key, p.hash = e.key, a.hashes[i]
 			p.find()
 			p.apply(e)
 		}

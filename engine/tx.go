@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/ingotdb/ingot/engine/internal/raw"
@@ -243,17 +244,21 @@ func (tx *Tx) findLive(p *place) {
 // Prefetch overlaps the cache misses of commands on these keys that are about to run.
 func (tx *Tx) Prefetch(keys []string) {
 	var p place
-	var group [32]table.Probe
-	for len(keys) > 0 {
-		count := min(len(keys), len(group))
-		for i, key := range keys[:count] {
+	for group := range slices.Chunk(keys, prefetchDistance) {
+		var hashes [prefetchDistance]uint64
+		for i, key := range group {
 			tx.aim(&p, raw.Bytes(key))
-			group[i] = table.Probe{Table: &p.shard.keys, Hash: p.hash}
+			hashes[i] = p.hash
+			p.shard.keys.PrefetchBucket(p.hash)
 		}
-		table.Touch(group[:count])
-		keys = keys[count:]
+		for _, hash := range hashes[:len(group)] {
+			tx.store.shards[shardOf(hash)].keys.PrefetchRecord(hash)
+		}
 	}
 }
+
+// prefetchDistance is about how many cache misses a core can have under way.
+const prefetchDistance = 16
 
 // room returns memory for a result. Small results share an allocation.
 func (tx *Tx) room(size int) ([]byte, error) {

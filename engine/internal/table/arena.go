@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/slab"
 )
 
@@ -73,6 +74,9 @@ func (a *arena) allocate(pool *slab.Pool, size int) (ref, []byte) {
 	b := &a.blocks[number]
 	offset := len(b.data)
 	b.data = b.data[:offset+size]
+	if ahead := len(b.data) + 2*bucketBytes; ahead < cap(b.data) {
+		raw.Prefetch(&b.data[:ahead+1][ahead])
+	}
 	a.liveBytes += int64(size)
 	return ref(number<<16 | offset), b.data[offset:]
 }

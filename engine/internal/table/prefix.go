@@ -24,9 +24,10 @@ func (t *Table) pack(key []byte, stored *storedKey) {
 	if t.pool == nil {
 		return
 	}
-	start := len(key)
-	for start > 0 && key[start-1]-'0' <= 9 && len(key)-start < maxNumberDigits {
+	start, number := len(key), uint64(0)
+	for first, unit := max(start-maxNumberDigits, 0), uint64(1); start > first && key[start-1]-'0' <= 9; unit *= 10 {
 		start--
+		number += uint64(key[start]-'0') * unit
 	}
 	if start == len(key) || start > maxBarePrefixBytes && strings.IndexByte(":/_.#}=|", key[start-1]) < 0 {
 		return
@@ -47,10 +48,7 @@ func (t *Table) pack(key []byte, stored *storedKey) {
 		}
 		stored.prefix = t.prefixes.Add(string(prefix))
 	}
-	stored.number = 0
-	for _, digit := range key[start:] {
-		stored.number = stored.number*10 + uint64(digit-'0')
-	}
+	stored.number = number
 }
 
 // unpack returns a key's bytes, which lie in its record or in buffer.

@@ -15,6 +15,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/ingotdb/ingot/engine/internal/dict"
+	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/slab"
 )
 
@@ -28,7 +29,6 @@ type Table struct {
 	prefixes     dict.Dict[string]
 	missedPrefix uint64
 	packedAway   int64 // bytes that packing took off the keys
-	touched      byte  // keeps the loads of Touch from being optimised away
 }
 
 // New returns an empty table. With a pool it takes its memory there, and must be cleared before it is
@@ -85,31 +85,21 @@ func (t *Table) Find(hash uint64, key []byte, e *Entry) {
 	e.Record, e.Size = Record{}, 0
 }
 
-// Probe is a search that is about to be made.
-type Probe struct {
-	Table *Table
-	Hash  uint64
+// PrefetchBucket starts loading the part of the index that a search for a hash reads first.
+func (t *Table) PrefetchBucket(hash uint64) {
+	if t.index.buckets != 0 {
+		raw.Prefetch(&t.index.bucket(t.index.home(hash))[0])
+	}
 }
 
-// Touch loads the memory that searches will need. The loads do not depend on each other, so their
-// cache misses overlap.
-func Touch(probes []Probe) {
-	var sum byte
-	for _, p := range probes {
-		if x := &p.Table.index; x.buckets != 0 {
-			sum += x.bucket(x.home(p.Hash))[0]
+// PrefetchRecord starts loading the record that the search is likely to find. It should follow
+// PrefetchBucket by about the time of a cache miss.
+func (t *Table) PrefetchRecord(hash uint64) {
+	if t.index.buckets != 0 {
+		b := t.index.bucket(t.index.home(hash))
+		if found := b.match(tagOf(hash)); found != 0 {
+			raw.Prefetch(&t.at(b.ref(bits.TrailingZeros32(found)))[0])
 		}
-	}
-	for _, p := range probes {
-		if x := &p.Table.index; x.buckets != 0 {
-			b := x.bucket(x.home(p.Hash))
-			if found := b.match(tagOf(p.Hash)); found != 0 {
-				sum += p.Table.at(b.ref(bits.TrailingZeros32(found)))[0]
-			}
-		}
-	}
-	if len(probes) > 0 {
-		probes[0].Table.touched = sum
 	}
 }
 

@@ -1,0 +1,8 @@
+//go:build !purego
+
+#include "textflag.h"
+
+TEXT ·Prefetch(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	PRFM (R0), PLDL1KEEP
+	RET

@@ -1,0 +1,6 @@
+//go:build !(amd64 || arm64) || purego
+
+package raw
+
+// Prefetch does nothing on this processor.
+func Prefetch(*byte) {}
