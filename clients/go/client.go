@@ -19,6 +19,7 @@ import (
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 )
 
 // DefaultAddr is where `ingot serve` listens unless told otherwise.
@@ -104,6 +105,8 @@ func Dial(addr string, options ...Option) (*Client, error) {
 		grpc.WithStaticConnWindowSize(connWindowBytes),
 		grpc.WithReadBufferSize(socketBufferBytes),
 		grpc.WithWriteBufferSize(socketBufferBytes),
+		// A server that vanished without a word would otherwise hold up an import for hours.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second, Timeout: 20 * time.Second}),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.4, Jitter: 0.2, MaxDelay: time.Second},
 			MinConnectTimeout: 10 * time.Second,

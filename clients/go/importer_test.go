@@ -180,6 +180,7 @@ func TestLostAnswersLoseNoRowAndRepeatNoReject(t *testing.T) {
 		return nil
 	}))
 	for _, badEvery := range []int{500, 2} {
+		answers.Store(0)
 		var seen []uint64
 		options := ingot.ImportOptions{Fields: oneField, ID: strconv.Itoa(badEvery), MaxRejects: ingot.NoLimit}
 		options.OnReject = func(r ingot.Reject) error {
