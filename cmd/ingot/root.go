@@ -37,6 +37,7 @@ A flag that is not given is read from the environment: --max-memory from INGOT_M
 		newInfoCommand,
 		newRestoreCommand,
 		newServeCommand,
+		newShellCommand,
 	} {
 		root.AddCommand(newCommand())
 	}
