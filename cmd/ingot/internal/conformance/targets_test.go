@@ -1,0 +1,18 @@
+package conformance
+
+import "testing"
+
+// target is a way to run `ingot serve`.
+type target struct {
+	name string
+	// start starts whatever the server needs, and returns the flags of `ingot serve`.
+	start func(t *testing.T) []string
+	// differences names the cases that the target is known not to pass, each with the reason.
+	differences map[string]string
+	// embedded means that the data is in Ingot's own engine, whose encodings can be checked.
+	embedded bool
+}
+
+var targets = []target{
+	{name: "embedded", start: func(*testing.T) []string { return nil }, embedded: true},
+}
