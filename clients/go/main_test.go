@@ -4,9 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"reflect"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	ingot "github.com/ingotdb/ingot/clients/go"
 	"github.com/ingotdb/ingot/server/ingottest"
@@ -98,7 +97,7 @@ func fails(t testing.TB, err, want error) {
 
 func same[T any](t testing.TB, got, want T) {
 	t.Helper()
-	if !cmp.Equal(got, want) {
+	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %.500s, want %.500s", fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", want))
 	}
 }
