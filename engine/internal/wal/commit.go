@@ -157,6 +157,9 @@ func (l *Log) sync() {
 }
 
 func (l *Log) syncFile(s *segment) error {
+	l.mu.Lock()
+	size := s.allocated
+	l.mu.Unlock()
 	start := time.Now()
 	if err := s.file.Sync(); err != nil {
 		// Never tried again: the system may have dropped the pages, and would then report success.
@@ -164,6 +167,9 @@ func (l *Log) syncFile(s *segment) error {
 	}
 	if l.options.OnSync != nil {
 		l.options.OnSync(time.Since(start))
+	}
+	if err := s.noteSyncedSize(size); err != nil {
+		return l.fail(err)
 	}
 	return nil
 }

@@ -15,8 +15,8 @@ type Position uint64
 
 // A log segment or a snapshot is a header and then frames:
 //
-//	header  "INGOTDAT"  version
-//	        8           4
+//	header  "INGOTDAT"  version  least size
+//	        8           4        8
 //
 //	frame   magic  length  synced  payload CRC  header CRC  records
 //	        4      4       8       4            4           length
@@ -24,12 +24,16 @@ type Position uint64
 //	record  type  length  data
 //	        1     uv
 //
+// Least size is a size that a segment has durably had, so one that is shorter before it is sealed has been
+// cut. It is the only field that is overwritten, and either its old or its new value is true.
+//
 // Synced is how much of the file was on disk when the frame was written, which is what tells damage
 // from a torn tail. The header CRC also covers the directory's seed, the file's number and the frame's
 // offset, so that neither a stored value nor a misplaced block can pass for a frame.
 const (
 	fileMagic        = "INGOTDAT"
-	fileHeaderBytes  = len(fileMagic) + 4
+	leastSizeOffset  = len(fileMagic) + 4
+	fileHeaderBytes  = leastSizeOffset + 8
 	frameMagic       = "\xf5Frm"
 	frameHeaderBytes = 24
 
@@ -48,7 +52,9 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func fileHeader() []byte { return binary.LittleEndian.AppendUint32([]byte(fileMagic), FormatVersion) }
+func fileHeader(leastSize int64) []byte {
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32([]byte(fileMagic), FormatVersion), uint64(leastSize))
+}
 
 // salt ties frames to one file of one directory.
 type salt struct {

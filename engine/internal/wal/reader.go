@@ -3,6 +3,7 @@ package wal
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -52,9 +53,11 @@ type Reader struct {
 	size   int64 // of the file, or of its sealed part
 	offset int64 // the end of the last good frame
 	synced int64 // the most that a good frame says was on disk
-	torn   bool
-	ended  error
-	parts  map[uint64][]byte
+	// leastSize is how long the file has to be.
+	leastSize int64
+	torn      bool
+	ended     error
+	parts     map[uint64][]byte
 }
 
 func openReader(dir vfs.Dir, seed uint64, info fileInfo) (*Reader, error) {
@@ -90,10 +93,11 @@ func (r *Reader) readHeader() (err error) {
 	if version := binary.LittleEndian.Uint32(header[len(fileMagic):]); bytes.HasPrefix(header, []byte(fileMagic)) && version > FormatVersion {
 		return newerFormat(r.path, int(version))
 	}
-	if !bytes.Equal(header, fileHeader()) {
+	if !bytes.HasPrefix(header, fileHeader(0)[:leastSizeOffset]) {
 		return r.Damage("its header is wrong")
 	}
 	r.offset, r.synced = int64(fileHeaderBytes), int64(fileHeaderBytes)
+	r.leastSize = cmp.Or(r.info.Length, int64(binary.LittleEndian.Uint64(header[leastSizeOffset:])))
 	return nil
 }
 
@@ -177,8 +181,7 @@ func (r *Reader) explainEnd() error {
 	switch {
 	case sealed && r.offset == r.info.Length:
 		return io.EOF
-	// An unsealed segment only ever grows by whole blocks.
-	case sealed && r.size < r.info.Length, !sealed && (r.size%512 != 0 || r.size < firstAllocationBytes):
+	case r.size < r.leastSize:
 		return r.Damage("the file has been shortened")
 	case sealed:
 		return r.Damage("a checksum does not match")

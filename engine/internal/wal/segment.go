@@ -18,6 +18,7 @@ type segment struct {
 	salt      salt
 	base      Position
 	allocated int64
+	leastSize int64 // as the header has it
 }
 
 func createSegment(dir vfs.Dir, seed uint64, info fileInfo) (*segment, error) {
@@ -25,9 +26,9 @@ func createSegment(dir vfs.Dir, seed uint64, info fileInfo) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &segment{file: file, salt: salt{seed, info.Number}, base: info.Base}
+	s := &segment{file: file, salt: salt{seed, info.Number}, base: info.Base, leastSize: firstAllocationBytes}
 	if err = s.allocate(firstAllocationBytes); err == nil {
-		if _, err = file.WriteAt(fileHeader(), 0); err == nil {
+		if _, err = file.WriteAt(fileHeader(s.leastSize), 0); err == nil {
 			err = mustSync(file)
 		}
 	}
@@ -49,6 +50,16 @@ func (s *segment) allocate(size int64) (err error) {
 			break
 		}
 	}
+	return err
+}
+
+// noteSyncedSize raises the size in the header to one that an fsync has covered.
+func (s *segment) noteSyncedSize(size int64) error {
+	if size == s.leastSize {
+		return nil
+	}
+	s.leastSize = size
+	_, err := s.file.WriteAt(fileHeader(size), 0)
 	return err
 }
 

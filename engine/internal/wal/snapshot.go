@@ -53,7 +53,7 @@ func (l *Log) writeSnapshot(name string, s salt, write func(*SnapshotWriter) err
 	}
 	defer file.Close()
 	w := &SnapshotWriter{file: file, salt: s, defined: map[*Definition]bool{}}
-	if err := w.write(fileHeader()); err != nil {
+	if err := w.write(fileHeader(0)); err != nil {
 		return 0, err
 	}
 	if err := write(w); err != nil {
