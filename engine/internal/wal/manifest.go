@@ -38,6 +38,8 @@ type fileInfo struct {
 	Base Position `json:"base,omitempty"`
 	// Length is 0 while a segment is unsealed, which only the last can be.
 	Length int64 `json:"length,omitempty"`
+	// Synced is how much of a segment was on disk when the snapshot before it was published.
+	Synced int64 `json:"synced,omitempty"`
 }
 
 func (f fileInfo) name() string {

@@ -183,7 +183,7 @@ func (r *Reader) explainEnd() error {
 		return io.EOF
 	case r.size < r.leastSize:
 		return r.Damage("the file has been shortened")
-	case sealed:
+	case sealed, r.offset < r.info.Synced:
 		return r.Damage("a checksum does not match")
 	}
 	return r.searchTail()

@@ -69,7 +69,9 @@ func (l *Log) publishSnapshot(info fileInfo) error {
 	l.files.Lock()
 	defer l.files.Unlock()
 	m := l.files.manifest
-	m.Files = []fileInfo{info, m.Files[len(m.Files)-1]}
+	active := m.Files[len(m.Files)-1]
+	active.Synced = int64(Position(l.durable.Load()) - active.Base)
+	m.Files = []fileInfo{info, active}
 	err := l.Err()
 	var staged vfs.File
 	if err == nil {
