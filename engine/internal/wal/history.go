@@ -118,9 +118,6 @@ func (h *History) sealTail() error {
 
 // Continue opens the log after a complete Replay, in a segment of its own.
 func (h *History) Continue(options Options) (*Log, error) {
-	if err := h.sealTail(); err != nil {
-		return nil, err
-	}
 	// A manifest that is visible may not be durable yet, and leftovers go only once it is.
 	settle := h.dir.Sync
 	if h.isNew {
@@ -129,7 +126,11 @@ func (h *History) Continue(options Options) (*Log, error) {
 	if err := settle(); err != nil {
 		return nil, err
 	}
+	// They go before anything is written, since an unfinished snapshot may be what fills the disk.
 	if err := removeLeftovers(h.dir, h.manifest); err != nil {
+		return nil, err
+	}
+	if err := h.sealTail(); err != nil {
 		return nil, err
 	}
 	m := h.manifest.clone()
