@@ -43,9 +43,6 @@ func (l *Log) failIfSync(err error) error {
 
 // rotate seals the active segment and starts another. The caller holds files.
 func (l *Log) rotate() error {
-	if err := l.Err(); err != nil {
-		return err
-	}
 	l.files.manifest.LastNumber++
 	m := l.files.manifest.clone()
 	info := fileInfo{Number: m.LastNumber}

@@ -49,6 +49,8 @@ type Log struct {
 	files struct {
 		sync.Mutex
 		manifest manifest
+		// unusedRotation means that the active segment was begun for a snapshot that is not published.
+		unusedRotation bool
 	}
 	// parted is held, shared, while a record goes in parts, which must not span segments.
 	parted  sync.RWMutex
@@ -59,7 +61,7 @@ type Log struct {
 	}
 
 	mu         sync.Mutex
-	active     *segment // replaced only under syncing and writing too
+	active     *segment // replaced only under files, syncing and writing too
 	frame      []byte
 	reserved   int64
 	deferred   []byte // one record, waiting for space
@@ -133,7 +135,7 @@ func (l *Log) Reserve(r *Reservation, bytes int64, removal bool) error {
 func (l *Log) makeRoom(extra int64) error {
 	size := int64(l.End()-l.active.base) + l.reserved + Cost(len(l.deferred)) + extra
 	if err := l.active.allocate(size); vfs.IsFull(err) {
-		return fmt.Errorf("%w (%w)", ErrDiskFull, err)
+		return nameFullDisk(err)
 	} else if err != nil {
 		return l.failLocked(err)
 	}
@@ -142,6 +144,13 @@ func (l *Log) makeRoom(extra int64) error {
 		l.deferred = nil
 	}
 	return nil
+}
+
+func nameFullDisk(err error) error {
+	if vfs.IsFull(err) && !errors.Is(err, ErrFailed) {
+		return fmt.Errorf("%w (%w)", ErrDiskFull, err)
+	}
+	return err
 }
 
 // Defer queues data for which Reserve failed. It is logged before the record of any later reservation,

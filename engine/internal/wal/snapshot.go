@@ -26,24 +26,38 @@ type SnapshotWriter struct {
 // Snapshot starts a new segment, lets write store the data as of that moment or later, and then drops
 // the earlier files. Only one may run at a time. If it fails, the directory is as good as before.
 func (l *Log) Snapshot(ctx context.Context, write func(*SnapshotWriter) error) error {
-	l.files.Lock()
-	err := l.rotate()
-	l.files.manifest.LastNumber++
-	m := l.files.manifest
-	l.files.Unlock()
+	s, err := l.beginSnapshot()
 	if err != nil {
-		return err
+		return nameFullDisk(err)
 	}
-	info := fileInfo{Number: m.LastNumber, Snapshot: true}
-	if info.Length, err = l.writeSnapshot(info.name(), salt{m.Seed, info.Number}, write); err == nil {
+	info := fileInfo{Number: s.number, Snapshot: true}
+	if info.Length, err = l.writeSnapshot(info.name(), s, write); err == nil {
 		// The snapshot may hold part of a write that spans shards. The log must hold the rest.
 		err = l.WaitDurable(ctx, l.End())
 	}
 	if err != nil {
 		_ = l.dir.Remove(info.name()) // If this fails too, it goes as a leftover.
-		return l.failIfSync(err)
+		return nameFullDisk(l.failIfSync(err))
 	}
-	return l.publishSnapshot(info)
+	return nameFullDisk(l.publishSnapshot(info))
+}
+
+// beginSnapshot starts a segment and numbers the snapshot. A small segment that was started for an
+// attempt that failed is used again, so that attempts on a full disk do not pile up files.
+func (l *Log) beginSnapshot() (salt, error) {
+	const maxReusedBytes = 4 << 20
+	l.files.Lock()
+	defer l.files.Unlock()
+	err := l.Err()
+	if err == nil && (!l.files.unusedRotation || l.End()-l.active.base > maxReusedBytes) {
+		err = l.rotate()
+	}
+	if err != nil {
+		return salt{}, err
+	}
+	l.files.unusedRotation = true
+	l.files.manifest.LastNumber++
+	return salt{l.files.manifest.Seed, l.files.manifest.LastNumber}, nil
 }
 
 func (l *Log) writeSnapshot(name string, s salt, write func(*SnapshotWriter) error) (length int64, err error) {
@@ -85,6 +99,7 @@ func (l *Log) publishSnapshot(info fileInfo) error {
 		return l.fail(err)
 	}
 	l.setManifest(m)
+	l.files.unusedRotation = false
 	return removeLeftovers(l.dir, m)
 }
 
