@@ -111,6 +111,7 @@ func (l *Log) Close() error {
 	l.files.Lock()
 	defer l.files.Unlock()
 	defer l.active.file.Close()
+	_ = l.Reserve(new(Reservation), 0, true) // Logs what was deferred, if there is room by now.
 	l.sync()
 	l.mu.Lock()
 	failure := l.refusal
