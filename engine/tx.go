@@ -28,9 +28,11 @@ type Tx struct {
 
 	record      recordBuilder
 	definitions []*wal.Definition
-	// definitionCost is the log space that the definitions may need.
-	definitionCost int64
-	reservation    wal.Reservation
+	// definitionCost is the log space that the definitions may need. The reservation covers the first
+	// reservedDefinitions; any others belong to a write that was refused.
+	definitionCost      int64
+	reservedDefinitions int
+	reservation         wal.Reservation
 	// unlogged holds removals of expired data that the log had no room for.
 	unlogged recordBuilder
 	// refusal is why nothing more may be written.
@@ -172,7 +174,7 @@ func (tx *Tx) finish() Commit {
 	log := tx.store.log
 	var position wal.Position
 	if len(tx.record.data) > 0 {
-		position = log.Append(&tx.reservation, tx.definitions, tx.record.data)
+		position = log.Append(&tx.reservation, tx.definitions[:tx.reservedDefinitions], tx.record.data)
 	}
 	if len(tx.unlogged.data) > 0 {
 		log.Defer(tx.unlogged.data)

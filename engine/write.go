@@ -116,8 +116,11 @@ func (tx *Tx) reserve(bytes int, removal bool) error {
 		return fmt.Errorf("%w: one atomic write holds at most %d bytes (2 GiB)", ErrLimit, MaxWriteBytes)
 	}
 	if cost := wal.Cost(size) + tx.definitionCost; !tx.reservation.Covers(cost) {
-		return tx.store.log.Reserve(&tx.reservation, cost, removal)
+		if err := tx.store.log.Reserve(&tx.reservation, cost, removal); err != nil {
+			return err
+		}
 	}
+	tx.reservedDefinitions = len(tx.definitions)
 	return nil
 }
 
