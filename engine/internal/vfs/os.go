@@ -12,13 +12,21 @@ type osDir struct {
 	handle *os.File
 }
 
-// Make creates a directory that is private to its owner, with any missing parents, durably.
+// Make creates a directory that is private to its owner, with any missing parents, durably. One that
+// exists is made private only if it is empty, since it may otherwise serve another purpose too.
 func Make(path string) error {
+	if entries, err := os.ReadDir(path); err == nil && len(entries) == 0 {
+		_ = os.Chmod(path, 0o700) // A mounted volume may be another's. The files are private anyway.
+	}
+	return makeWithParents(path)
+}
+
+func makeWithParents(path string) error {
 	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	parentPath := filepath.Dir(filepath.Clean(path))
-	if err := Make(parentPath); err != nil {
+	if err := makeWithParents(parentPath); err != nil {
 		return err
 	}
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
@@ -71,7 +79,11 @@ func (d osDir) open(name string, flags int) (File, error) {
 func (d osDir) Rename(from, to string) error { return os.Rename(d.Path(from), d.Path(to)) }
 func (d osDir) Remove(name string) error     { return os.Remove(d.Path(name)) }
 func (d osDir) Sync() error                  { return d.handle.Sync() }
-func (d osDir) Close() error                 { return d.handle.Close() }
+
+// Close unlocks first, since a child process shares the handle between its fork and its exec.
+func (d osDir) Close() error {
+	return errors.Join(syscall.Flock(int(d.handle.Fd()), syscall.LOCK_UN), d.handle.Close())
+}
 
 func (d osDir) List() ([]string, error) {
 	entries, err := os.ReadDir(d.handle.Name())
