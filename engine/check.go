@@ -30,22 +30,22 @@ func Check(path string) (Report, error) {
 }
 
 // Salvage writes what precedes the damage in a directory to a new one, and leaves the old one alone.
-// After damage in the log, the new directory holds the store as it was at one earlier moment. After
-// damage in a snapshot, it holds only some of the keys.
+// After damage in the log, the new directory holds the store as it was at one earlier moment, unless
+// a note says otherwise. After damage in a snapshot, it holds only some of the keys, each of them whole.
 func Salvage(path, newPath string) (Report, error) {
 	s, history, err := loadOffline(path)
 	if s == nil {
 		return Report{}, err
 	}
 	defer s.Close()
-	report := s.report(history)
-	var damage *wal.DamageError
-	if errors.As(err, &damage) {
-		report.Notes = append(report.Notes, fmt.Sprintf("left out %s from byte %d on (%s), and every later file",
-			damage.Path, damage.Offset, damage.Problem))
+	var notes []string
+	if damage, ok := errors.AsType[*wal.DamageError](err); ok {
+		notes = s.stopAtDamage(history, damage)
 	} else if err != nil {
-		return report, err
+		return Report{}, err
 	}
+	report := s.report(history)
+	report.Notes = append(report.Notes, notes...)
 	if err := vfs.Make(newPath); err != nil {
 		return report, err
 	}
@@ -64,6 +64,25 @@ func Salvage(path, newPath string) (Report, error) {
 		s.shards[number].lastWrite = 0 // The new log starts from the beginning.
 	}
 	return report, errors.Join(s.Snapshot(context.Background()), s.Close())
+}
+
+// stopAtDamage drops what was loaded only in part, and says what the store now lacks.
+func (s *Store) stopAtDamage(history *wal.History, damage *wal.DamageError) []string {
+	notes := []string{fmt.Sprintf("left out %s from byte %d on (%s), and every later file", damage.Path, damage.Offset, damage.Problem)}
+	inSnapshot, end := history.Reached()
+	if inSnapshot {
+		// A large hash spans records, so the last shard to be loaded may hold half of one.
+		last := &s.shards[min(max(s.snapshots.partsBegun.Load(), 1), allShards)-1]
+		last.clear()
+		last.publish()
+		return append(notes, "the damage is in the snapshot, so keys of any age are missing")
+	}
+	for number := range s.shards {
+		if s.shards[number].lastWrite > end {
+			return append(notes, "the snapshot holds some later writes, so one that spans keys may be there in part")
+		}
+	}
+	return notes
 }
 
 // loadOffline returns a store without a log. If replay fails, it returns what was loaded and the error.

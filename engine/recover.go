@@ -177,6 +177,7 @@ func (a *sectionApplier) apply(next section) error {
 				keys, _ := binary.Uvarint(e.data)
 				sh.keys.Reserve(int(min(keys, maxTrustedKeys)))
 				sh.lastWrite = wal.Position(e.arg)
+				sh.store.snapshots.partsBegun.Add(1)
 				continue
 			}
 			if ahead := i + prefetchDistance/4; ahead < count && p.Exists() {

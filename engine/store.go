@@ -69,9 +69,11 @@ type Store struct {
 	log *wal.Log // likewise
 
 	snapshots struct {
-		running  sync.Mutex
-		count    atomic.Int64
-		lastAtMs atomic.Int64
+		// partsBegun counts the shards' parts that recovery has come to.
+		partsBegun atomic.Int32
+		running    sync.Mutex
+		count      atomic.Int64
+		lastAtMs   atomic.Int64
 	}
 	stopUpkeep context.CancelFunc
 	upkeep     sync.WaitGroup

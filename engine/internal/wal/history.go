@@ -18,6 +18,9 @@ type History struct {
 	manifest manifest
 	isNew    bool
 	tail     *Reader // of the unsealed segment, once replayed
+	// reached is the last file that Replay came to, and end the position that it read up to.
+	reached fileInfo
+	end     Position
 }
 
 // NewSeed returns a random seed for the index.
@@ -58,11 +61,13 @@ func (h *History) Seed() uint64 { return h.manifest.Seed }
 // Replay hands each file to read in order. Read must go on until Next fails, and return nil for io.EOF.
 func (h *History) Replay(read func(*Reader) error) error {
 	for _, info := range h.manifest.Files {
+		h.reached, h.end = info, info.Base
 		reader, err := openReader(h.dir, h.manifest.Seed, info)
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(read(reader), reader.file.Close()); err != nil {
+		err = errors.Join(read(reader), reader.file.Close())
+		if h.end += Position(reader.offset); err != nil {
 			return err
 		}
 		if info.Length == 0 {
@@ -71,6 +76,9 @@ func (h *History) Replay(read func(*Reader) error) error {
 	}
 	return nil
 }
+
+// Reached tells where Replay stopped: in the snapshot, or else at a position of the log.
+func (h *History) Reached() (inSnapshot bool, end Position) { return h.reached.Snapshot, h.end }
 
 // Size counts the files that were replayed, and their bytes.
 func (h *History) Size() (files int, bytes int64) {
