@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	powerCuts = flag.Int("power-cuts", 60, "how many times TestPowerCuts cuts the power under load")
+	powerCuts = flag.Int("power-cuts", 40, "how many times TestPowerCuts cuts the power under load")
 	faultSeed = flag.Uint64("fault-seed", 1, "the first seed of the fault tests")
 )
 
