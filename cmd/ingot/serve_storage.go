@@ -15,6 +15,7 @@ import (
 	"github.com/ingotdb/ingot/server"
 	"github.com/ingotdb/ingot/server/backend"
 	"github.com/ingotdb/ingot/server/local"
+	"github.com/ingotdb/ingot/server/valkey"
 )
 
 // defaultMemoryPercent leaves room for requests in flight, the page cache and the system.
@@ -87,7 +88,7 @@ func maxMemoryBytes(flag string) (int64, error) {
 
 func (f *storageFlags) open(ctx context.Context, logger *slog.Logger, metrics *server.Metrics) (backend.Backend, error) {
 	if f.backendURL != "" {
-		return nil, errors.Join(ctx.Err(), errors.New("--backend: this build has no Valkey backend"))
+		return valkey.Open(ctx, f.backendURL, logger)
 	}
 	f.engine.Logger = logger
 	if metrics != nil {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/valkey-io/valkey-go"
 )
 
 const (
@@ -56,6 +58,15 @@ func NewCluster(binary, dir string, flags ...string) (*Cluster, error) {
 	return c, nil
 }
 
+// Slot is the slot of a key.
+func Slot(key string) int {
+	routed := valkey.Completed{}.SetSlot(key)
+	return int(routed.Slot())
+}
+
+// FirstOwner is the index of the primary that has a key's slot when a cluster starts.
+func FirstOwner(key string) int { return ((Slot(key)+1)*shards - 1) / slots }
+
 func (c *Cluster) join() error {
 	var errs []error
 	for i, node := range c.Primaries {
@@ -85,9 +96,19 @@ func (c *Cluster) join() error {
 		errs = append(errs, primary.await("state=online", 1, "INFO", "replication"))
 	}
 	for _, node := range c.Nodes() {
-		errs = append(errs, node.await("cluster_state:ok", 1, "CLUSTER", "INFO"), node.await("slave", shards, "CLUSTER", "NODES"))
+		errs = append(errs, node.await("cluster_state:ok", 1, "CLUSTER", "INFO"), Eventually(node.listsEveryReplica))
 	}
 	return errors.Join(errs...)
+}
+
+func (n *Node) listsEveryReplica() error {
+	ranges, err := n.Do("CLUSTER", "SLOTS").ToArray()
+	for _, entry := range ranges {
+		if parts, _ := entry.ToArray(); len(parts) < 4 { // the first and last slots, the primary and the replica
+			return fmt.Errorf("%s does not list every replica", n.Addr)
+		}
+	}
+	return err
 }
 
 func (n *Node) id() string {

@@ -111,6 +111,9 @@ func (n *Node) Do(words ...string) valkey.ValkeyResult {
 	return n.client.Do(context.Background(), n.client.B().Arbitrary(words...).Build())
 }
 
+// Pid is the id of the server's process.
+func (n *Node) Pid() int { return n.process.Process.Pid }
+
 // Kill ends the process at once. Calling it again does nothing.
 func (n *Node) Kill() {
 	_ = n.process.Process.Kill()

@@ -1,0 +1,271 @@
+package valkey
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"log/slog"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	valkeygo "github.com/valkey-io/valkey-go"
+	"golang.org/x/sync/singleflight"
+)
+
+const (
+	slotCount       = 16384
+	refreshInterval = 2 * time.Second
+)
+
+// cluster knows the nodes and who owns what. One server counts as a cluster with one primary.
+type cluster struct {
+	config config
+	// sharded is false for one server, which has no redirects and no rule about slots.
+	sharded bool
+
+	layout    atomic.Pointer[layout]
+	refreshes singleflight.Group
+
+	mu    sync.Mutex
+	nodes map[string]*node
+}
+
+// layout is the cluster at one moment. It never changes.
+type layout struct {
+	// primaries are in the order of their lowest slots.
+	primaries []*primary
+	owners    [slotCount]*primary
+	// fingerprint changes when a slot passes to another process, which spoils SCAN cursors.
+	fingerprint uint64
+}
+
+// primary is a node that takes writes, with the replicas that can confirm them.
+type primary struct {
+	*node
+	// info is nil if the node did not answer, and err says why.
+	info info
+	err  error
+	// replicas counts those that follow it or could be promoted. syncingReplicas keep a synced log.
+	replicas, syncingReplicas int
+	evicting                  error
+	// fence is a hidden key that this node owns.
+	fence string
+}
+
+func slotOf(key string) int {
+	routed := valkeygo.Completed{}.SetSlot(key)
+	return int(routed.Slot())
+}
+
+// connect finds out from the first server that answers whether it is part of a cluster.
+func (c *cluster) connect(ctx context.Context) error {
+	var errs []error
+	for _, addr := range c.config.addrs {
+		fields, err := c.node(addr).info(ctx)
+		if err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		c.sharded = fields["cluster_enabled"] == "1"
+		switch {
+		case !c.sharded && len(c.config.addrs) > 1:
+			return fmt.Errorf("%s is not part of a cluster, so it must be the only server named", addr)
+		case !c.sharded && fields["role"] != "master":
+			return fmt.Errorf("%s is a replica: name its primary", addr)
+		}
+		_, err = c.refresh(ctx)
+		return err
+	}
+	return errors.Join(errs...)
+}
+
+func (c *cluster) node(addr string) *node {
+	c.mu.Lock()
+	known := c.nodes[addr]
+	c.mu.Unlock()
+	if known != nil {
+		return known
+	}
+	fresh := newNode(addr, c.config) // dials, so not under the lock
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known = c.nodes[addr]; known != nil {
+		fresh.client.Close()
+		return known
+	}
+	c.nodes[addr] = fresh
+	return fresh
+}
+
+func (c *cluster) allNodes() []*node {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Values(c.nodes))
+}
+
+// refresh reads the layout again. After an error the old one stays in use.
+func (c *cluster) refresh(ctx context.Context) (*layout, error) {
+	_, err, _ := c.refreshes.Do("", func() (any, error) {
+		next, err := c.readLayout(ctx)
+		if err == nil {
+			c.layout.Store(next)
+		}
+		return nil, err
+	})
+	return c.layout.Load(), err
+}
+
+// keepFresh refreshes the layout until ctx ends, and logs each change of its health once.
+func (c *cluster) keepFresh(ctx context.Context, logger *slog.Logger) {
+	healthy := true
+	for pause(ctx, refreshInterval) {
+		current, err := c.refresh(ctx)
+		if err = errors.Join(err, current.problem()); err != nil && healthy {
+			logger.Error("the backend is unhealthy", "error", err)
+		} else if err == nil && !healthy {
+			logger.Info("the backend is healthy again")
+		}
+		healthy = err == nil
+	}
+}
+
+// slotRange is an entry of CLUSTER SLOTS, which leaves out replicas that the cluster holds for dead.
+type slotRange struct {
+	first, last int64
+	// addrs has the primary, then its replicas.
+	addrs []string
+}
+
+func (c *cluster) slotRanges(ctx context.Context) ([]slotRange, error) {
+	if !c.sharded {
+		return []slotRange{{0, slotCount - 1, c.config.addrs}}, nil
+	}
+	err := errors.New("the cluster's slots are not assigned")
+	for _, source := range c.allNodes() {
+		entries, askErr := source.ask(ctx, "CLUSTER", "SLOTS").ToArray()
+		if askErr != nil {
+			err = fmt.Errorf("%s: %w", source.addr, askErr)
+		}
+		var ranges []slotRange
+		for _, entry := range entries {
+			parts := elements(entry)
+			next := slotRange{first: integer(parts[0]), last: integer(parts[1])}
+			for _, member := range parts[2:] {
+				endpoint := elements(member)
+				next.addrs = append(next.addrs, source.addrOf(text(endpoint[0]), decimal(integer(endpoint[1]))))
+			}
+			ranges = append(ranges, next)
+		}
+		if len(ranges) > 0 {
+			slices.SortFunc(ranges, func(a, b slotRange) int { return int(a.first - b.first) })
+			return ranges, nil
+		}
+	}
+	return nil, err
+}
+
+func (c *cluster) readLayout(ctx context.Context) (*layout, error) {
+	ranges, err := c.slotRanges(ctx)
+	if err != nil {
+		return nil, err
+	}
+	next := &layout{}
+	byAddr := map[string]*primary{}
+	var surveys sync.WaitGroup
+	for _, r := range ranges {
+		owner := byAddr[r.addrs[0]]
+		if owner == nil {
+			owner = &primary{}
+			byAddr[r.addrs[0]] = owner
+			next.primaries = append(next.primaries, owner)
+			surveys.Go(func() { *owner = c.describe(ctx, r.addrs[0], r.addrs[1:]) })
+		}
+		for slot := r.first; slot <= r.last; slot++ {
+			next.owners[slot] = owner
+		}
+	}
+	surveys.Wait()
+
+	digest := fnv.New64a()
+	for _, r := range ranges {
+		fmt.Fprintln(digest, r.first, r.last, byAddr[r.addrs[0]].runID.Load())
+	}
+	next.fingerprint = digest.Sum64()
+	for i, unfenced := 0, len(next.primaries); unfenced > 0 && i < 4*slotCount; i++ {
+		key := hiddenPrefix + "fence:" + strconv.Itoa(i)
+		if owner := next.owners[slotOf(key)]; owner != nil && owner.fence == "" {
+			owner.fence = key
+			unfenced--
+		}
+	}
+	return next, nil
+}
+
+// describe asks a primary and its replicas about themselves.
+//
+// A replica that the cluster lists counts even when it is out of touch, since it may be about to be
+// promoted: a primary that is cut off must not confirm writes on its own.
+func (c *cluster) describe(ctx context.Context, addr string, replicaAddrs []string) primary {
+	p := primary{node: c.node(addr)}
+	p.info, p.err = p.node.info(ctx)
+	p.noteEviction(addr, p.info)
+	for _, replicaAddr := range replicaAddrs {
+		fields, _ := c.node(replicaAddr).info(ctx)
+		p.noteEviction(replicaAddr, fields)
+		if fields["master_sync_in_progress"] == "1" {
+			continue
+		}
+		p.replicas++
+		if fields.syncs() {
+			p.syncingReplicas++
+		}
+	}
+	p.replicas = max(p.replicas, p.info.onlineReplicas())
+	return p
+}
+
+func (p *primary) noteEviction(addr string, fields info) {
+	if policy := fields["maxmemory_policy"]; policy != "" && policy != "noeviction" {
+		p.evicting = fmt.Errorf("%s has maxmemory-policy %s, so it may evict acknowledged keys: set noeviction", addr, policy)
+	}
+}
+
+// problem tells of a primary that does not answer or a node that may evict keys.
+func (l *layout) problem() error {
+	var errs []error
+	for _, p := range l.primaries {
+		errs = append(errs, p.err, p.evicting)
+	}
+	return errors.Join(errs...)
+}
+
+// together reports whether one atomic step can reach all the keys.
+func (c *cluster) together(keys []string) bool { return c.checkTogether(keys) == nil }
+
+func (c *cluster) checkTogether(keys []string) error {
+	if !c.sharded || len(keys) < 2 {
+		return nil
+	}
+	slot := slotOf(keys[0])
+	for _, key := range keys[1:] {
+		if slotOf(key) != slot {
+			return crossSlot(keys[0], key)
+		}
+	}
+	return nil
+}
+
+// pause sleeps, and reports whether ctx is still live.
+func pause(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
