@@ -16,10 +16,15 @@ import (
 
 // Call is a command as an operation, which can go alone, in a batch or in a transaction.
 type Call struct {
-	Operation *pb.Operation
-	reply     func(*pb.Result) Reply
-	// untyped marks a command for which Redis reports a wrong type as a plain ERR.
-	untyped bool
+	Operation   *pb.Operation
+	reply       func(*pb.Result) Reply
+	plainErrors bool
+}
+
+// withPlainErrors is for the commands in which Redis reports a wrong type as ERR.
+func (c Call) withPlainErrors() Call {
+	c.plainErrors = true
+	return c
 }
 
 // Reply turns the result of the call's operation into Redis's reply.
@@ -27,7 +32,7 @@ func (c Call) Reply(result *pb.Result) Reply {
 	switch failure := result.GetError(); {
 	case failure == nil:
 		return c.reply(result)
-	case c.untyped:
+	case c.plainErrors:
 		return refusef("%s", failure.GetMessage())
 	default:
 		return refusalOf(failure)

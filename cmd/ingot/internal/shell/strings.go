@@ -182,7 +182,7 @@ func delEx(a *arguments) Call {
 			request.Condition = &pb.DelExRequest_IfDigestNotEqual{IfDigestNotEqual: a.asText(word)}
 		}
 	}
-	return newCall(request, func(r *pb.DelExResponse) Reply { return oneIf(r.GetDeleted()) })
+	return newCall(request, func(r *pb.DelExResponse) Reply { return oneIf(r.GetDeleted()) }).withPlainErrors()
 }
 
 func lcs(a *arguments) Call {
@@ -199,7 +199,7 @@ func lcs(a *arguments) Call {
 		}
 		return Array{span(match.GetStart1()), span(match.GetStart2())}
 	}
-	call := newCall(request, func(r *pb.LcsResponse) Reply {
+	return newCall(request, func(r *pb.LcsResponse) Reply {
 		switch {
 		case request.GetLengthOnly():
 			return Integer(r.GetLength())
@@ -207,7 +207,5 @@ func lcs(a *arguments) Call {
 			return Array{Bulk("matches"), arrayOf(r.GetMatches(), describe), Bulk("len"), Integer(r.GetLength())}
 		}
 		return valueOrNil(r.GetValue())
-	})
-	call.untyped = true
-	return call
+	}).withPlainErrors()
 }
