@@ -5,14 +5,14 @@ import {
   type DescMessage,
   type DescMethod,
   type DescMethodUnary,
-  fromBinary,
   type MessageInitShape,
   type MessageShape,
   toBinary,
 } from "@bufbuild/protobuf";
 import { MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
 import * as grpc from "@grpc/grpc-js";
-import { IngotError, statusError } from "./errors.js";
+import { Exchange } from "./exchange.js";
+import { IngotError } from "./errors.js";
 import { toBuffer, wellFormed } from "./values.js";
 
 export const MAX_MESSAGE_BYTES = 64 << 20;
@@ -58,65 +58,6 @@ function isLoopback(address: string): boolean {
   return host === "localhost" || loopback.check(host, isIP(host) === 6 ? "ipv6" : "ipv4");
 }
 
-/** One call of any shape. On the wire, every RPC is a two-way stream. */
-export class Exchange<O extends DescMessage> {
-  readonly #stream: grpc.ClientDuplexStream<Buffer, Buffer>;
-  readonly #output: O;
-  readonly #signal: AbortSignal | undefined;
-  #status: grpc.StatusObject | undefined;
-  #wake = (): void => {};
-
-  constructor(stream: grpc.ClientDuplexStream<Buffer, Buffer>, output: O, signal?: AbortSignal) {
-    this.#stream = stream;
-    this.#output = output;
-    this.#signal = signal;
-    const cancel = (): void => this.cancel();
-    signal?.addEventListener("abort", cancel);
-    stream.on("error", () => {}); // the status tells the same
-    stream.on("readable", () => this.#wake());
-    stream.on("status", (status: grpc.StatusObject) => {
-      signal?.removeEventListener("abort", cancel);
-      this.#status = status;
-      this.#wake();
-    });
-  }
-
-  get isOver(): boolean {
-    return this.#status !== undefined;
-  }
-
-  /** Calls `onSent` once flow control has let the request through. */
-  write(request: Buffer, onSent?: () => void): void {
-    this.#stream.write(request, onSent);
-  }
-
-  end(): void {
-    this.#stream.end();
-  }
-
-  cancel(): void {
-    this.#stream.cancel();
-  }
-
-  /** Unlike the stream's own iterator, this gives the responses before a failure, too. */
-  async *responses(): AsyncGenerator<MessageShape<O>> {
-    try {
-      for (;;) {
-        const response = this.#stream.read() as Buffer | null;
-        if (response) yield fromBinary(this.#output, response);
-        else if (this.#status) break;
-        else await new Promise<void>((resolve) => (this.#wake = resolve));
-      }
-    } finally {
-      if (!this.#status) this.cancel();
-    }
-    if (this.#status.code !== grpc.status.OK) {
-      this.#signal?.throwIfAborted();
-      throw statusError(this.#status);
-    }
-  }
-}
-
 /** A channel, with the rule for retries. */
 export class Connection {
   readonly #channel: grpc.Client;
@@ -134,6 +75,9 @@ export class Connection {
       "grpc.max_receive_message_length": MAX_MESSAGE_BYTES + (1 << 20),
       "grpc.initial_reconnect_backoff_ms": 100,
       "grpc.max_reconnect_backoff_ms": 1000,
+      // Pings find a connection that died silently, in time for an import to resume on another.
+      "grpc.keepalive_time_ms": 20_000,
+      "grpc.keepalive_timeout_ms": 20_000,
       "grpc.use_local_subchannel_pool": 1,
       "grpc-node.flow_control_window": 4 << 20,
     });

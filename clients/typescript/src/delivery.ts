@@ -1,8 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";
-import { type Connection, type Exchange, RETRY_PAUSES_MS, serialize } from "./connection.js";
+import { type Connection, RETRY_PAUSES_MS, serialize } from "./connection.js";
 import { ImportFailedError, IngotError } from "./errors.js";
+import type { Exchange } from "./exchange.js";
 import * as pb from "./pb.js";
 import { decodeSummary, type ImportSummary, type Reject } from "./summary.js";
 

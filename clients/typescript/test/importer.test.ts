@@ -41,6 +41,24 @@ test("the caller's failure cancels", async (t) => {
   assert.deepEqual(await collect(client.scan()), ["sent"]);
 });
 
+test("an abort in mid-flow never passes for a finished import", async (t) => {
+  const { client } = await serve(t);
+  for (const count of [0, 1, 10, 11, 30, 100, 200]) {
+    const controller = new AbortController();
+    const importer = await client
+      .with({ signal: controller.signal })
+      .importer(["f"], { importId: `${count}` });
+    await importer.addRows(rows(count, "x".repeat(100_000)));
+    if (count % 2) importer.abort();
+    else controller.abort();
+    await assert.rejects(importer.close(), /aborted/);
+    await eventually(
+      async () => (await client.call(pb.AdminService.method.listImports, {})).imports.length === 0,
+    );
+    assert(!(await client.call(pb.ImportService.method.getImport, { importId: `${count}` })).finished);
+  }
+});
+
 test("resume passes over more rows than the window holds", async (t) => {
   const { client } = await serve(t);
   const rejects: Reject[] = [];

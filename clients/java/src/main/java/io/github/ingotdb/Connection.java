@@ -35,6 +35,8 @@ final class Connection {
     var builder =
         Grpc.newChannelBuilder(address, credentials)
             .maxInboundMessageSize(MAX_MESSAGE_BYTES + (1 << 20));
+    // Pings find a connection that died silently, in time for an import to resume on another.
+    builder.keepAliveTime(20, TimeUnit.SECONDS).keepAliveTimeout(20, TimeUnit.SECONDS);
     if (token != null) {
       if (credentials instanceof InsecureChannelCredentials
           && !LOOPBACK.matcher(address).matches()) {
