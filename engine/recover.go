@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -23,6 +24,7 @@ func (s *Store) recover(history *wal.History) error {
 	}
 	return history.Replay(func(reader *wal.Reader) error {
 		replay := fileReplay{store: s, free: free}
+		replay.keysLeft.Store(reader.Size())
 		return replay.run(reader, workers)
 	})
 }
@@ -47,7 +49,9 @@ type fileReplay struct {
 	free  chan *replayBatch
 	// fieldSets maps the file's serials to field-sets.
 	fieldSets sync.Map
-	fault     atomic.Pointer[string]
+	// keysLeft bounds the keys that parts may announce, since each takes at least a byte of the file.
+	keysLeft atomic.Int64
+	fault    atomic.Pointer[string]
 }
 
 func (r *fileReplay) run(reader *wal.Reader, workers int) (err error) {
@@ -173,9 +177,11 @@ func (a *sectionApplier) apply(next section) error {
 		for i := range count {
 			e := &a.effects[i]
 			if e.op == opBeginPart {
-				const maxTrustedKeys = 1 << 22
 				keys, _ := binary.Uvarint(e.data)
-				sh.keys.Reserve(int(min(keys, maxTrustedKeys)))
+				if keys > math.MaxInt32 || a.replay.keysLeft.Add(-int64(keys)) < 0 {
+					return fmt.Errorf("the file cannot hold %d more keys", keys)
+				}
+				sh.keys.Reserve(int(keys))
 				sh.lastWrite = wal.Position(e.arg)
 				sh.store.snapshots.partsBegun.Add(1)
 				continue

@@ -101,6 +101,9 @@ func (r *Reader) readHeader() (err error) {
 	return nil
 }
 
+// Size is the length of the file.
+func (r *Reader) Size() int64 { return r.size }
+
 // Damage makes the error for a problem found in what has just been read.
 func (r *Reader) Damage(problem string) error {
 	return &DamageError{Path: r.path, Offset: r.offset, Problem: problem}
