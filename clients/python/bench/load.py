@@ -39,6 +39,7 @@ def by_importer(address: str, count: int) -> Callable[[], None]:
 def by_arrow(address: str, count: int) -> Callable[[], None]:
     as_text = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(["id", *FIELDS], pa.string()))
     table = pyarrow.csv.read_csv(sys.stdin.buffer, convert_options=as_text).slice(0, count)
+    pa.scalar(0)  # makes pyarrow import pandas, if it is installed, which is start-up and not loading
 
     def load() -> None:
         with ingot.Client(address) as client, client.importer(FIELDS) as importer:

@@ -28,7 +28,8 @@ def pack_table(table: Any, key: str, fields: Sequence[str]) -> Iterator[Packed]:
         columns = {name: _make_decodable(batch.column(name)) for name in used}
         start = 0
         while start < batch.num_rows:
-            rows = min(count, batch.num_rows - start)
+            left = batch.num_rows - start
+            rows = left if left < 1.5 * count else count  # leaves no small remainder
             texts = {name: _cells(column.slice(start, rows)) for name, column in columns.items()}
             cells = [_keys(template, texts), *(texts[field] for field in fields)]
             size = sum(column.nbytes for column in cells)

@@ -31,6 +31,8 @@ import java.util.stream.Stream;
  */
 final class Delivery {
   private static final int WINDOW_BYTES = 16 << 20;
+  // By default gRPC takes the next message only once the last has left, which idles the connection.
+  private static final CallOptions CALL_OPTIONS = CallOptions.DEFAULT.withOnReadyThreshold(4 << 20);
   private static final int KEPT_REJECTS = 100;
   private static final Set<Status.Code> BREAKS =
       Set.of(
@@ -225,7 +227,7 @@ final class Delivery {
     }
     Answers answers = new Answers();
     halfClosed = false;
-    call = connection.channel.newCall(ImportServiceGrpc.getStreamRowsMethod(), CallOptions.DEFAULT);
+    call = connection.channel.newCall(ImportServiceGrpc.getStreamRowsMethod(), CALL_OPTIONS);
     call.start(answers, new Metadata());
     call.request(Integer.MAX_VALUE);
     call.sendMessage(first.build());
