@@ -34,6 +34,8 @@ A flag that is not given is read from the environment: --max-memory from INGOT_M
 		newCheckCommand,
 		newDumpCommand,
 		newExportCommand,
+		newImportCommand,
+		newImportBitsCommand,
 		newInfoCommand,
 		newRestoreCommand,
 		newServeCommand,

@@ -1,0 +1,334 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	ingot "github.com/ingotdb/ingot/clients/go"
+	"github.com/ingotdb/ingot/cmd/ingot/internal/table"
+	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+)
+
+const (
+	// maxPendingBytes of rows may be on their way to the disk, and maxHeldBytes of their source kept.
+	maxPendingBytes = 16 << 20
+	maxHeldBytes    = 40 << 20
+	// drainTime is how long an interrupted import waits to hear of the rows that it has sent.
+	drainTime = 5 * time.Second
+	// batchesPerSecond is how finely a capped rate is spread.
+	batchesPerSecond = 20
+)
+
+// RowOptions says how rows become hashes.
+type RowOptions struct {
+	Source
+	// Fields are the only columns to store, or else Exclude are those to leave out.
+	Fields, Exclude []string
+	// Set gives every row these fields too.
+	Set map[string]string
+	// Delete makes each row delete its key.
+	Delete       bool
+	Mode         ingot.ImportMode
+	TTL          time.Duration
+	FieldTTLs    map[string]time.Duration
+	VersionField string
+	// ID replaces the one that follows from Paths and Key.
+	ID     string
+	Resume bool
+	// RowsPerSecond caps the rate, unless it is 0.
+	RowsPerSecond int
+	ReconnectFor  time.Duration
+}
+
+// governedFields are those that the server's options name.
+func (o *RowOptions) governedFields() []string {
+	fields := slices.Sorted(maps.Keys(o.FieldTTLs))
+	if o.VersionField != "" && !slices.Contains(fields, o.VersionField) {
+		fields = append(fields, o.VersionField)
+	}
+	return fields
+}
+
+// RowAccount is what became of every row. After a resume it covers the earlier runs too.
+type RowAccount struct {
+	// Rows is the sum of the next four, and the number of rows that are dealt with and durable.
+	Rows uint64 `json:"rows"`
+	// Written are, in a dry run, the rows that would be sent to be written.
+	Written  uint64 `json:"written"`
+	Skipped  uint64 `json:"skipped"`
+	Deleted  uint64 `json:"deleted"`
+	Rejected uint64 `json:"rejected"`
+	// PassedOver are those of Rows that earlier runs dealt with.
+	PassedOver uint64 `json:"passedOver"`
+	// RepeatedKeys are the rows read whose key an earlier row had.
+	RepeatedKeys uint64 `json:"repeatedKeys"`
+	ImportID     string `json:"importId,omitempty"`
+	// CanResume says that the import stopped early, and that Resume would carry it on.
+	CanResume bool `json:"-"`
+}
+
+// rowImport is one run of Rows.
+type rowImport struct {
+	options  *RowOptions
+	observer Observer
+	inputs   inputs
+	mapping  *mapping
+	repeats  *repeatCounter
+	log      rejectLog
+	batch    *table.Batch
+}
+
+// Rows imports the files' rows as hashes. The account is nil if the import never began.
+func Rows(ctx context.Context, client *ingot.Client, options RowOptions, observer Observer) (*RowAccount, error) {
+	mapping, err := newMapping(&options)
+	if err != nil {
+		return nil, err
+	}
+	options.Reading.Needed = mapping.key.columns
+	reading, stopReading := context.WithCancel(ctx)
+	defer stopReading()
+	im := &rowImport{
+		options: &options, observer: observer, mapping: mapping, repeats: newRepeatCounter(), batch: new(table.Batch),
+		inputs: inputs{ctx: reading, paths: options.Paths, options: options.Reading, observer: observer, check: mapping.check},
+		log:    rejectLog{observer: observer, path: options.RejectsPath},
+	}
+	defer im.repeats.close()
+	defer im.inputs.close()
+	if err := im.log.check(options.Paths); err != nil {
+		return nil, err
+	}
+	if err := im.inputs.open(); err != nil {
+		return nil, err
+	}
+	var account *RowAccount
+	if options.DryRun {
+		account, err = im.rehearse()
+	} else {
+		account, err = im.load(ctx, client, stopReading)
+	}
+	if account == nil {
+		return nil, err
+	}
+	if err == nil && account.Rows > 0 {
+		for _, name := range slices.Sorted(maps.Keys(mapping.unseen)) {
+			observer.Note(fmt.Sprintf("a flag names %q, which no record has", name))
+		}
+	}
+	return account, errors.Join(err, im.log.close(account.Rejected))
+}
+
+// next reads and maps one batch.
+func (im *rowImport) next(maxRows int) (badRows, error) {
+	if err := im.inputs.read(im.batch, maxRows); err != nil {
+		return nil, err
+	}
+	bad, err := im.mapping.apply(im.batch)
+	if err == nil {
+		im.repeats.add(&im.mapping.rows.Keys, im.batch)
+	}
+	return bad, err
+}
+
+func (im *rowImport) rehearse() (*RowAccount, error) {
+	err := im.log.open(false)
+	if err != nil {
+		return nil, err
+	}
+	for isFirst := true; err == nil; isFirst = false {
+		var bad badRows
+		if bad, err = im.next(math.MaxInt); err == nil {
+			if isFirst && !im.mapping.rows.Keys.IsNull(0) {
+				im.observer.Note("the first row is " + im.mapping.describe(0))
+			}
+			err = im.log.addAll(im.batch, bad)
+		}
+	}
+	account := &RowAccount{Rows: im.inputs.rows, Written: im.inputs.rows - im.log.count, Rejected: im.log.count, RepeatedKeys: im.countRepeats()}
+	if im.options.Delete {
+		account.Written, account.Deleted = 0, account.Written
+	}
+	if errors.Is(err, io.EOF) {
+		err = im.log.tooMany(account.Rejected, im.options.MaxRejects)
+	}
+	return account, err
+}
+
+func (im *rowImport) load(ctx context.Context, client *ingot.Client, stopReading func()) (*RowAccount, error) {
+	identity, err := identify(im.options)
+	if err != nil {
+		return nil, err
+	}
+	var earlier *pb.ImportRowsResponse
+	if im.options.Resume {
+		if earlier, err = identity.recordedProgress(ctx, client); err != nil {
+			return nil, err
+		}
+		if earlier == nil {
+			im.observer.Note("the server has no earlier run of this import, so it begins at the first row")
+		}
+	}
+	sending, stopSending := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopSending()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTime, stopSending) })()
+	ledger := &ledger{log: &im.log}
+	options := im.importOptions(identity, earlier.GetNextRow(), ledger)
+	importer, err := client.NewImporter(sending, options)
+	if errors.Is(err, ingot.ErrLimitExceeded) && im.options.ID == "" {
+		im.observer.Note(err.Error() + "; going on without an id, so this import cannot reconnect or be resumed")
+		options.ID, options.Resume, options.Restart, options.SourceFingerprint = "", false, false, ""
+		importer, err = client.NewImporter(sending, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer importer.Abort()
+	go func() {
+		<-importer.Done()
+		stopReading()
+	}()
+	if err := im.log.open(earlier != nil); err != nil {
+		return nil, err
+	}
+
+	if err = im.passOver(earlier); err == nil {
+		err = im.send(importer, ledger)
+	}
+	// The server is still at work meanwhile. After a failure, waiting for it makes the account exact.
+	repeats := im.countRepeats()
+	if errors.Is(err, io.EOF) {
+		_, err = importer.Close()
+	} else if failure := importer.Flush(sending); failure != nil && ctx.Err() == nil {
+		err = failure
+	}
+	importer.Abort()
+
+	summary := importer.Summary()
+	if earlier != nil && im.log.path != "" && im.log.count == summary.Rejected {
+		_ = os.Remove(im.log.earlierPath()) // There is none when the earlier runs wrote nothing.
+	}
+	if errors.Is(err, ingot.ErrTooManyRejects) {
+		err = im.log.tooMany(summary.Rejected, im.options.MaxRejects)
+	} else if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	return &RowAccount{
+		Rows: summary.NextRow, Written: summary.Written, Skipped: summary.Skipped, Deleted: summary.Deleted, Rejected: summary.Rejected,
+		PassedOver: earlier.GetNextRow() + summary.PassedOver, RepeatedKeys: repeats, ImportID: options.ID,
+		CanResume: err != nil && options.ID != "" && identity.flags != "",
+	}, err
+}
+
+func (im *rowImport) importOptions(identity identity, firstRow uint64, ledger *ledger) ingot.ImportOptions {
+	o := im.options
+	options := ingot.ImportOptions{
+		Mode: o.Mode, FieldTTLs: o.FieldTTLs, VersionField: o.VersionField, MaxRejects: o.MaxRejects,
+		ID: identity.id, Resume: o.Resume, Restart: !o.Resume, FirstRow: firstRow, SourceFingerprint: identity.fingerprint(),
+		ReconnectFor: o.ReconnectFor, MaxPendingBytes: maxPendingBytes,
+		OnReject: ledger.onReject, OnProgress: ledger.onProgress,
+		OnReconnect: func(cause error) { im.observer.Note("lost the server, reconnecting: " + cause.Error()) },
+	}
+	if o.TTL != 0 {
+		options.KeyExpiry = ingot.TTL(o.TTL)
+	}
+	return options
+}
+
+// passOver reads the rows of earlier runs without sending them. Their keys count towards repeats, and
+// their bad rows are logged again, since an earlier run may have died before it wrote them all.
+func (im *rowImport) passOver(earlier *pb.ImportRowsResponse) error {
+	for im.inputs.rows < earlier.GetNextRow() {
+		first := im.inputs.rows
+		bad, err := im.next(int(min(earlier.GetNextRow()-first, math.MaxInt32)))
+		if errors.Is(err, io.EOF) {
+			return fmt.Errorf("cannot resume: the files have %d rows, but the import had got to row %d", first, earlier.GetNextRow())
+		}
+		if err != nil {
+			return err
+		}
+		for _, reject := range earlier.GetRejects() {
+			if row := reject.GetRow(); first <= row && row < im.inputs.rows {
+				bad.add(int(row-first), serverCause(reject.GetKey(), reject.GetMessage()))
+			}
+		}
+		bad.settle()
+		if err := im.log.addAll(im.batch, bad); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// send gives the importer every row that is left, and then returns io.EOF.
+func (im *rowImport) send(importer *ingot.Importer, ledger *ledger) error {
+	ctx, rate, maxRows := im.inputs.ctx, im.options.RowsPerSecond, math.MaxInt
+	if rate > 0 {
+		maxRows = max(1, rate/batchesPerSecond)
+	}
+	for due := time.Now(); ; {
+		first := im.inputs.rows
+		bad, err := im.next(maxRows)
+		if err != nil {
+			return err
+		}
+		if rate > 0 {
+			// Time lost to an outage is not made up in a burst.
+			if due = due.Add(time.Duration(im.batch.Rows) * time.Second / time.Duration(rate)); time.Until(due) < 0 {
+				due = time.Now()
+			}
+			select {
+			case <-time.After(time.Until(due)):
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		if err := importer.SetFields(im.mapping.fields...); err != nil {
+			return err
+		}
+		next, heldBytes := ledger.add(first, im.batch, bad)
+		if err := importer.AddColumns(&im.mapping.rows); err != nil {
+			return err
+		}
+		if im.batch = next; heldBytes > maxHeldBytes {
+			if err := importer.Flush(ctx); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (im *rowImport) countRepeats() uint64 {
+	repeats, err := im.repeats.count()
+	if err != nil {
+		im.observer.Note("could not check whether rows share a key: " + err.Error())
+	}
+	if repeats == 0 {
+		return 0
+	}
+	note := fmt.Sprintf("%d rows repeat the key of an earlier row", repeats)
+	if repeats == 1 {
+		note = "1 row repeats the key of an earlier row"
+	}
+	if im.repeats.example != "" {
+		note += ", such as " + im.repeats.example
+	}
+	switch {
+	case im.options.Delete:
+	case im.options.Mode == ingot.Insert:
+		note += "; the first row of a key is kept"
+	case im.options.VersionField != "":
+		note += "; the highest version wins"
+	case im.options.Mode == ingot.Merge:
+		note += "; later cells overwrite earlier ones"
+	default:
+		note += "; the last row of a key replaces the others"
+	}
+	im.observer.Note(note)
+	return repeats
+}

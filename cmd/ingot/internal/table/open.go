@@ -1,0 +1,301 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// The values of Options.Quotes.
+const (
+	// QuotesStrict takes a quote only around a cell, or doubled inside such a cell.
+	QuotesStrict = "strict"
+	// QuotesLoose keeps a cell with a stray quote as it is written.
+	QuotesLoose = "loose"
+	// QuotesNone treats a quote as any other character.
+	QuotesNone = "none"
+)
+
+// ErrEmpty means that a file holds nothing at all, not even a header.
+var ErrEmpty = errors.New("the file is empty")
+
+// Options settle how a file is read. The zero value suits most files.
+type Options struct {
+	// Format is csv, tsv, jsonl, json or parquet. Empty goes by the name, then the first bytes.
+	Format string
+	// Encoding is a WHATWG label, or "binary" for any bytes. A byte-order mark overrides it.
+	Encoding string
+	// Delimiter is one ASCII character, `\t` or "tab". Empty takes it from the header.
+	Delimiter string
+	Quotes    string
+	// Null is the unquoted CSV cell that means absent.
+	Null *string
+	// SkipLines is how many lines precede the header or first record.
+	SkipLines int
+	// Columns names the columns of a CSV file that has no header.
+	Columns []string
+	// Needed are columns that the caller cannot do without. They help to tell the header.
+	Needed []string
+}
+
+// Check reports an option that has no meaning.
+func (o *Options) Check() error {
+	if !slices.Contains([]string{"", "csv", "tsv", "jsonl", "json", "parquet"}, o.Format) {
+		return fmt.Errorf("--format %q is not csv, tsv, jsonl, json or parquet", o.Format)
+	}
+	if !slices.Contains([]string{"", QuotesStrict, QuotesLoose, QuotesNone}, o.Quotes) {
+		return fmt.Errorf("--quotes %q is not strict, loose or none", o.Quotes)
+	}
+	if d := o.delimiter(); len(d) > 1 || strings.ContainsAny(d, "\"\r\n") || d > "\x7f" {
+		return fmt.Errorf(`--delimiter %q is not one ASCII character, such as ';' or '\t'`, o.Delimiter)
+	}
+	if o.SkipLines < 0 {
+		return errors.New("--skip-lines cannot be negative")
+	}
+	_, _, err := o.decoding()
+	return err
+}
+
+func (o *Options) delimiter() string {
+	if o.Delimiter == `\t` || o.Delimiter == "tab" {
+		return "\t"
+	}
+	return o.Delimiter
+}
+
+// decoding returns the decoder for text without a byte-order mark, and the check of its output.
+func (o *Options) decoding() (transform.Transformer, textCheck, error) {
+	switch o.Encoding {
+	case "":
+		return transform.Nop, checkUTF8, nil
+	case "binary":
+		return transform.Nop, func([]byte) string { return "" }, nil
+	}
+	named, err := htmlindex.Get(o.Encoding)
+	if err != nil {
+		return nil, nil, fmt.Errorf("--encoding %q is not known; examples are windows-1252, shift_jis, utf-16le and binary", o.Encoding)
+	}
+	if named == unicode.UTF8 {
+		return transform.Nop, checkUTF8, nil // Its decoder would replace bad bytes without a word.
+	}
+	return named.NewDecoder(), checkDecoded, nil
+}
+
+// formatReader reads one kind of file.
+type formatReader interface {
+	names() []string
+	skip(columns []bool)
+	read(b *Batch) error
+}
+
+// Reader reads one file.
+type Reader struct {
+	// Name is how messages call the file.
+	Name string
+	// Notes are choices made in reading that the user should hear of.
+	Notes []string
+
+	format   formatReader
+	position atomic.Int64
+	closers  []func()
+}
+
+// Open opens a file, or Stdin, and reads its header.
+func Open(ctx context.Context, path string, options Options) (_ *Reader, err error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	r, file := &Reader{Name: "standard input"}, os.Stdin
+	if path != Stdin {
+		if file, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		r.Name = path
+		r.closers = append(r.closers, func() { _ = file.Close() })
+	}
+	if err := r.open(ctx, file, options); err != nil {
+		r.Close()
+		return nil, r.named(err)
+	}
+	return r, nil
+}
+
+func (r *Reader) open(ctx context.Context, file *os.File, options Options) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return errors.New("this is a directory; name the files in it")
+	}
+	stored := bufio.NewReaderSize(countingReader{file, &r.position}, 64<<10)
+	content, err := r.decompress(stored)
+	if err != nil {
+		return err
+	}
+	if options.Format == "" {
+		options.Format = formatOfName(r.Name)
+	}
+	if options.Format == "parquet" || options.Format == "" && hasMagic(content, "PAR1") {
+		if content != stored || !info.Mode().IsRegular() {
+			if file, err = r.spool(content); err != nil {
+				return err
+			}
+		}
+		r.format, err = openParquet(r, file, info.Size())
+		return err
+	}
+
+	decoder, check, _ := options.decoding()
+	text := &textSource{name: r.Name, check: check, line: 1}
+	decoded := transform.NewReader(content, unicode.BOMOverride(decoder))
+	if info.Mode().IsRegular() {
+		text.read = func(buffer []byte) (int, error) { return readFull(decoded, buffer) }
+	} else {
+		ctx, stop := context.WithCancel(ctx)
+		r.closers = append(r.closers, stop)
+		text.read = newPipe(ctx, decoded).read
+	}
+	first, err := text.begin(&options)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(options.Format, "json") || options.Format == "" && (first == '{' || first == '[') {
+		r.format = newJSONReader(text)
+	} else {
+		r.format, err = openCSV(r, text, options)
+	}
+	return err
+}
+
+func formatOfName(name string) string {
+	name = strings.ToLower(name)
+	for _, compression := range []string{".gz", ".gzip", ".zst", ".zstd"} {
+		name = strings.TrimSuffix(name, compression)
+	}
+	return map[string]string{
+		".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet",
+		".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl",
+	}[filepath.Ext(name)]
+}
+
+func hasMagic(content *bufio.Reader, magic string) bool {
+	head, _ := content.Peek(len(magic)) // A failure comes up again at the first read.
+	return bytes.Equal(head, []byte(magic))
+}
+
+func (r *Reader) decompress(stored *bufio.Reader) (*bufio.Reader, error) {
+	switch {
+	case hasMagic(stored, "\x1f\x8b"):
+		content, err := gzip.NewReader(stored)
+		if err != nil {
+			return nil, err
+		}
+		return bufio.NewReaderSize(content, 64<<10), nil
+	case hasMagic(stored, "\x28\xb5\x2f\xfd"), hasMagic(stored, "\x50\x2a\x4d\x18"):
+		// Without concurrency the decoder starts no goroutines, and needs no closing.
+		content, err := zstd.NewReader(stored, zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return nil, err
+		}
+		return bufio.NewReaderSize(content, 64<<10), nil
+	case hasMagic(stored, "PK\x03\x04"):
+		return nil, errors.New("this is a zip archive or a spreadsheet; unpack it, or save it as CSV")
+	case hasMagic(stored, "\xfd7zX"), hasMagic(stored, "BZh9"):
+		return nil, errors.New("only gzip and zstd are unpacked; pipe this file through xzcat or bzcat")
+	}
+	return stored, nil
+}
+
+// spool copies a stream to a temporary file, because Parquet is read from its end.
+func (r *Reader) spool(content io.Reader) (*os.File, error) {
+	file, remove, err := Scratch()
+	if err != nil {
+		return nil, err
+	}
+	r.closers = append(r.closers, remove)
+	_, err = io.Copy(file, content)
+	return file, err
+}
+
+// Scratch creates a temporary file that, where the system allows, not even a crash leaves behind.
+func Scratch() (file *os.File, remove func(), err error) {
+	if file, err = os.CreateTemp("", "ingot-import-"); err != nil {
+		return nil, nil, fmt.Errorf("%w (TMPDIR names the directory for temporary files)", err)
+	}
+	isUnlinked := os.Remove(file.Name()) == nil
+	return file, func() {
+		_ = file.Close()
+		if !isUnlinked {
+			_ = os.Remove(file.Name())
+		}
+	}, nil
+}
+
+// Names returns the file's columns, or nil for JSON, where each batch has its own.
+func (r *Reader) Names() []string { return r.format.names() }
+
+// Skip saves the work of reading the marked columns of Names. Batches leave them empty.
+func (r *Reader) Skip(columns []bool) { r.format.skip(columns) }
+
+// Read fills the batch with from one to maxRows rows, or returns io.EOF.
+func (r *Reader) Read(b *Batch, maxRows int) error {
+	b.maxRows = maxRows
+	if err := r.format.read(b); err != nil {
+		return r.named(err)
+	}
+	return nil
+}
+
+// Position returns about how many of the file's stored bytes have been read.
+func (r *Reader) Position() int64 { return r.position.Load() }
+
+// Close releases the file. Batches stay valid.
+func (r *Reader) Close() {
+	for _, closer := range r.closers {
+		closer()
+	}
+}
+
+// lineError is an error that already names its line and file.
+type lineError struct{ place, cause string }
+
+func (e lineError) Error() string { return e.place + ": " + e.cause }
+
+func (r *Reader) named(err error) error {
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%s: the file is cut short (%w)", r.Name, err)
+	case errors.Is(err, io.EOF), errors.As(err, new(lineError)):
+		return err
+	}
+	return fmt.Errorf("%s: %w", r.Name, err)
+}
+
+type countingReader struct {
+	source io.Reader
+	count  *atomic.Int64
+}
+
+func (c countingReader) Read(buffer []byte) (int, error) {
+	n, err := c.source.Read(buffer)
+	c.count.Add(int64(n))
+	return n, err
+}
