@@ -179,6 +179,10 @@ func (d *differential) judge(kind string, c command, got, want shell.Reply) {
 func (d *differential) remember(c command) {
 	const kept = 5000
 	d.sent++
+	// What moves a whole value to a key that is not inspected is no change of encoding.
+	if slices.Contains([]string{"COPY", "RENAME", "RENAMENX", "BITOP", "FLUSHALL"}, c.words[0]) {
+		maps.DeleteFunc(d.encodings, func(key, _ string) bool { return len(c.words) == 1 || slices.Contains(c.words, key) })
+	}
 	if d.history = append(d.history, c); len(d.history) == 2*kept {
 		d.history = slices.Delete(d.history, 0, kept)
 	}

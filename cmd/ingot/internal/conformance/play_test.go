@@ -22,12 +22,12 @@ import (
 
 var record = flag.Bool("record", false, "rewrite testdata/recorded with what Redis answers")
 
-// play runs a section of a script through a real `ingot shell`.
-func (s *store) play(section *section) {
+// play runs a section of a script through a real `ingot shell`, and its RPCs through playRPC.
+func (s *store) play(section *section, playRPC func(name, requests string, step *step)) {
 	console := startConsole(s.T, ingottest.Binary(s), "shell", "--addr", s.server.Addr)
 	for _, step := range section.steps {
 		if call := rpcLine.FindStringSubmatch(step.line); call != nil {
-			s.playRPC(call[1], call[2], step)
+			playRPC(call[1], call[2], step)
 		} else {
 			console.expect(step)
 		}

@@ -3,7 +3,7 @@ package conformance
 import (
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -83,34 +83,9 @@ func (s *script) String() string {
 	return strings.Join(sections, "\n")
 }
 
-var (
-	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
-	grpcurlCall  = regexp.MustCompile(`\$ grpcurl -plaintext -d '([^']*)'(?: \\\n)? +127\.0\.0\.1:7379 ingot\.v1\.(\S+)`)
-)
-
-// readDocument makes a case of the console blocks under each heading of a page in docs/.
-func readDocument(t *testing.T, name string) *script {
-	script := &script{name: "docs/" + name}
-	for _, text := range strings.Split(readFile(t, documentPath(name)), "\n## ") {
-		heading, _, _ := strings.Cut(text, "\n")
-		section := &section{name: strings.ReplaceAll(strings.ToLower(heading), " ", "-")}
-		for _, block := range consoleBlock.FindAllStringSubmatch(text, -1) {
-			section.steps = append(section.steps, parseSteps(grpcurlCall.ReplaceAllString(block[1], "> $2 $1"))...)
-		}
-		if section.steps != nil {
-			script.sections = append(script.sections, section)
-		}
-	}
-	if script.sections == nil {
-		t.Fatalf("%s has no examples", script.name)
-	}
-	return script
-}
-
-func documentPath(name string) string { return "../../../../docs/" + name + ".md" }
-
 func allScripts(t *testing.T) []*script {
-	return append(readScripts(t, "recorded"), readScripts(t, "written")...)
+	documents := []*script{readDocument(t, "commands"), readDocument(t, "recipes")}
+	return slices.Concat(readScripts(t, "recorded"), readScripts(t, "written"), documents)
 }
 
 func readFile(t *testing.T, path string) string {

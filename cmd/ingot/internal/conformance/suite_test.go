@@ -26,7 +26,7 @@ func TestConformance(t *testing.T) {
 			if cases[name] != nil {
 				t.Fatalf("two cases are named %s", name)
 			}
-			cases[name] = func(s *store) { s.play(section) }
+			cases[name] = func(s *store) { s.play(section, s.playRPC) }
 		}
 	}
 	for _, target := range targets {
