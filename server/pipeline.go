@@ -86,7 +86,7 @@ func (p *pipeline) serve(stopped context.Context, inbox *wire.Inbox) error {
 			p.answer(one)
 			continue
 		}
-		one.weight = int64(min(len(message.Data)+one.meter.Taken(), maxWaitingBytes))
+		one.weight = int64(min(len(message.Data)+one.meter.Cost(), maxWaitingBytes))
 		_ = p.room.Acquire(context.Background(), one.weight) // the answering goroutine always moves on
 		p.waiting <- one
 	}

@@ -113,7 +113,7 @@ func (s *Server) run(ctx context.Context, operations []*pb.Operation, faults map
 	var results []*pb.Result
 	results, done.commit = s.backend.Run(ctx, passed, meter)
 	// Reads may run again, and so may a lone write that the meter stopped before it changed anything.
-	if meter.Overloaded() && (!done.writes || len(results) == 1 && results[0].GetError() != nil) {
+	for meter.Overloaded() && (!done.writes || len(results) == 1 && results[0].GetError() != nil) {
 		if err := meter.Restart(); err != nil {
 			return nil, done, err
 		}
@@ -145,7 +145,7 @@ func (s *Server) transact(ctx context.Context, request *pb.TransactionRequest, m
 		return nil, done, err
 	}
 	response, commit, err := s.backend.Transact(ctx, request, meter)
-	if meter.Overloaded() && !done.writes {
+	for meter.Overloaded() && !done.writes {
 		if err := meter.Restart(); err != nil {
 			return nil, done, err
 		}

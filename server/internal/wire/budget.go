@@ -150,7 +150,8 @@ func (b *budget) watch() {
 	}
 }
 
-// dropStalled takes back stalled shares, largest first, until half of the budget is free.
+// dropStalled takes back stalled shares, largest first, until half of the budget is free. A call that
+// still waits then needs more than that, so one more is taken back each time.
 func (b *budget) dropStalled(now time.Time) []*Call {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -166,7 +167,7 @@ func (b *budget) dropStalled(now time.Time) []*Call {
 	slices.SortFunc(stalled, func(x, y *share) int { return cmp.Compare(y.bytes, x.bytes) })
 	var calls []*Call
 	for _, s := range stalled {
-		if b.used <= b.limitBytes/2 {
+		if b.used <= b.limitBytes/2 && (len(calls) > 0 || b.waiters.Load() == 0) {
 			break
 		}
 		s.shrinkLocked(0)

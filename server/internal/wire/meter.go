@@ -2,24 +2,35 @@ package wire
 
 import (
 	"sync"
-	"sync/atomic"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
+const (
+	// A backend takes a reply's encoded size value by value, but until it is encoded each value also
+	// has structures on the heap. The budget counts those too, past the first few.
+	valueBytes = 96
+	freeValues = 2048
+	// maxReplyCost lets every reply within the message limit fit the budget, whatever its shape.
+	maxReplyCost = replyBudgetBytes / 2
+)
+
 // ErrReplyTooLarge refuses a reply past the message limit.
 var ErrReplyTooLarge = backend.Errorf(pb.ErrorReason_ERROR_REASON_REPLY_TOO_LARGE, "the reply would pass the limit of 64 MiB")
 
-// Meter is the [backend.Meter] of one reply. It ends in [Meter.Encode] or [Meter.Release].
+// Meter is the [backend.Meter] of one reply. It ends in [Meter.Encode] or [Meter.Release]. Only Take
+// is safe for concurrent use.
 type Meter struct {
 	call *Call
-	// taken is within the limit, and either within FreeBytes or covered by the share, which holds paid.
-	taken, paid atomic.Int64
 
-	mu                   sync.Mutex
-	share                *share
-	tooLarge, overloaded bool
+	mu            sync.Mutex
+	bytes, values int
+	share         *share
+	paid          int
+	tooLarge      bool
+	// unpaid is the highest cost that the budget had no room for.
+	unpaid int
 }
 
 // NewMeter starts a reply.
@@ -27,66 +38,62 @@ func (c *Call) NewMeter() *Meter { return &Meter{call: c} }
 
 // Take implements [backend.Meter].
 func (m *Meter) Take(bytes int) error {
-	more := int64(bytes)
-	if bytes < 0 || more > backend.MaxMessageBytes { // negative is a size that overflowed
-		more = backend.MaxMessageBytes + 1
-	}
-	if m.taken.Add(more) <= max(FreeBytes, m.paid.Load()) {
-		return nil
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	taken, paid := m.taken.Load(), m.paid.Load()
-	if taken > backend.MaxMessageBytes {
-		m.taken.Add(-more)
+	if bytes < 0 || bytes > backend.MaxMessageBytes-m.bytes { // negative is a size that overflowed
 		m.tooLarge = true
 		return ErrReplyTooLarge
 	}
-	if m.share == nil {
-		m.share = &share{budget: m.call.transport.replies, call: m.call}
-	}
-	// Paying ahead keeps a reply of many small values off the budget's lock.
-	target := min(taken+min(taken, pieceBytes), backend.MaxMessageBytes)
-	if target > paid {
-		if !m.share.tryGrow(int(target - paid)) {
-			m.taken.Add(-more)
-			m.overloaded = true
+	if cost := min(m.Cost()+bytes, maxReplyCost); cost > max(FreeBytes, m.paid) {
+		// Paying ahead keeps a reply of many small values off the budget's lock.
+		if !m.tryPay(min(cost+min(cost, pieceBytes), maxReplyCost)) {
+			m.unpaid = max(m.unpaid, cost)
 			return m.share.budget.overloaded
 		}
-		m.paid.Store(target)
 	}
+	m.bytes += bytes
+	m.values++
 	return nil
 }
 
-// Taken returns the bytes taken so far.
-func (m *Meter) Taken() int { return int(m.taken.Load()) }
+func (m *Meter) tryPay(total int) bool {
+	if m.share == nil {
+		m.share = &share{budget: m.call.transport.replies, call: m.call}
+	}
+	paid := m.share.tryGrow(total - m.paid)
+	if paid {
+		m.paid = total
+	}
+	return paid
+}
+
+// Cost returns about how much memory the reply has taken so far.
+func (m *Meter) Cost() int { return m.bytes + max(m.values-freeValues, 0)*valueBytes }
 
 // TooLarge reports whether Take has returned [ErrReplyTooLarge].
 func (m *Meter) TooLarge() bool { return m.tooLarge }
 
 // Overloaded reports whether Take has failed because other replies fill the budget.
-func (m *Meter) Overloaded() bool { return m.overloaded }
+func (m *Meter) Overloaded() bool { return m.unpaid > 0 }
 
-// Restart forgets what was taken, and waits until there is room for the largest possible reply.
+// Restart forgets what was taken, and waits for several times the room that was lacking. After a few
+// restarts no Take can fail for want of room.
 func (m *Meter) Restart() error {
-	m.taken.Store(0)
-	m.tooLarge, m.overloaded = false, false
-	return m.waitFor(backend.MaxMessageBytes)
+	room := min(max(8*m.unpaid, 1<<20), maxReplyCost)
+	m.bytes, m.values, m.unpaid, m.tooLarge = 0, 0, 0, false
+	return m.waitFor(room)
 }
 
 func (m *Meter) waitFor(bytes int) (err error) {
 	m.Release()
 	if m.share, err = m.call.transport.replies.take(m.call.ctx, m.call, bytes); err == nil {
-		m.paid.Store(int64(bytes))
+		m.paid = bytes
 	}
 	return err
 }
 
 // Release gives up the reply. After Encode it does nothing.
 func (m *Meter) Release() {
-	if m.share != nil {
-		m.share.release()
-		m.share = nil
-		m.paid.Store(0)
-	}
+	m.share.release()
+	m.share, m.paid = nil, 0
 }

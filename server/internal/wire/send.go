@@ -39,7 +39,7 @@ func (m *Meter) Encode(message Encodable) (*Reply, error) {
 		reply.one[0] = data
 		return reply, err
 	}
-	if paid := int(m.paid.Load()); size > max(FreeBytes, paid) && (m.share == nil || !m.share.tryGrow(size-paid)) {
+	if size > max(FreeBytes, m.paid) && !m.tryPay(size) {
 		if err := m.waitFor(size); err != nil {
 			return nil, err
 		}
