@@ -22,9 +22,11 @@ type openHash struct {
 	place
 	tx    *Tx
 	value value
-	// pending finds the gathered change to a name among tx.pairs. It is nil for a single change.
+	// pending finds the gathered change to a name among tx.pairs. Without it they are searched.
 	pending map[string]int
-	grows   bool
+	// reads counts searches of the stored fields. From the second on they are unpacked in tx.fields.
+	reads int
+	grows bool
 }
 
 func (tx *Tx) openHash(h *openHash, key string) error {
@@ -38,23 +40,19 @@ func (tx *Tx) openHash(h *openHash, key string) error {
 
 func (h *openHash) load(tx *Tx) {
 	h.tx, h.value = tx, h.place.value()
-	clear(tx.fields)
-	tx.fields, tx.pairs = tx.fields[:0], tx.pairs[:0]
-	if h.value.fields == nil {
-		tx.fields = h.value.unpack(tx.fields)
-	}
+	tx.pairs = tx.pairs[:0]
 }
 
 // expect prepares for changes to a number of names, among which some may repeat.
 func (h *openHash) expect(changes int) {
-	if changes > 1 {
+	const maxSearchedChanges = 12
+	if changes > maxSearchedChanges {
 		h.pending = make(map[string]int, changes)
 	}
 }
 
 func (h *openHash) get(name string) field {
-	if at, changed := h.pending[name]; changed {
-		f, _ := cutPair(h.tx.pairs[at:])
+	if f, changed := h.gathered(name); changed {
 		return f
 	}
 	if large := h.value.fields; large != nil {
@@ -62,10 +60,36 @@ func (h *openHash) get(name string) field {
 		large.Find(large.Hash(raw.Bytes(name)), raw.Bytes(name), &entry)
 		return field{name: name, cell: entry.Payload, deadline: entry.Deadline}
 	}
+	switch h.reads++; h.reads {
+	case 1:
+		f, _ := h.value.find(name)
+		return f
+	case 2:
+		clear(h.tx.fields)
+		h.tx.fields = h.value.unpack(h.tx.fields[:0])
+	}
 	if i := findField(h.tx.fields, h.value.set, name); i >= 0 {
 		return h.tx.fields[i]
 	}
 	return field{name: name}
+}
+
+// gathered returns the last change that the command has made to a field.
+func (h *openHash) gathered(name string) (last field, changed bool) {
+	if h.pending != nil {
+		if at, changed := h.pending[name]; changed {
+			last, _ = cutPair(h.tx.pairs[at:])
+			return last, true
+		}
+		return last, false
+	}
+	for rest := h.tx.pairs; len(rest) > 0; {
+		var f field
+		if f, rest = cutPair(rest); f.name == name {
+			last, changed = f, true
+		}
+	}
+	return last, changed
 }
 
 func (h *openHash) begin(name string) []byte {
@@ -249,12 +273,11 @@ func (tx *Tx) HEquals(key, name string, value []byte) (bool, error) {
 
 // HIncrBy adds to an integer field, which keeps its deadline.
 func (tx *Tx) HIncrBy(key, name string, increment int64, keyExpiry Expiry) (sum int64, err error) {
-	var text cell.Digits
 	err = tx.updateField(key, name, keyExpiry, func(old []byte) (_ []byte, err error) {
 		if sum, err = number.ParseInt(old); err == nil {
 			sum, err = number.AddInt(sum, increment)
 		}
-		return strconv.AppendInt(text[:0], sum, 10), err
+		return strconv.AppendInt(tx.digits[:0], sum, 10), err
 	})
 	return sum, err
 }
@@ -289,7 +312,7 @@ func (tx *Tx) updateField(key, name string, keyExpiry Expiry, update func(old []
 	}
 	f, old := h.get(name), zeroText
 	if f.cell != nil {
-		old = f.cell.Value(new(cell.Digits))
+		old = f.cell.Value(&tx.digits)
 	}
 	updated, err := update(old)
 	if err != nil {

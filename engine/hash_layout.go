@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/ingotdb/ingot/engine/internal/cell"
 	"github.com/ingotdb/ingot/engine/internal/raw"
@@ -61,6 +62,26 @@ func (v *value) unpack(dst []field) []field {
 	return dst
 }
 
+// find returns a field of a packed hash, and where in the payload its cell ends.
+func (v *value) find(name string) (f field, end int) {
+	rest := v.Payload
+	if v.set != nil {
+		position := v.set.position(name)
+		for i := range v.set.names {
+			if f.cell, f.deadline, rest = cell.Cut(rest); i == position {
+				f.name = name
+				return f, len(v.Payload) - len(rest)
+			}
+		}
+	}
+	for len(rest) > 0 {
+		if f, rest = cutPair(rest); f.name == name {
+			return f, len(v.Payload) - len(rest)
+		}
+	}
+	return field{name: name}, 0
+}
+
 // eachField visits the fields that a hash has, and reports whether it got to the end.
 func (v *value) eachField(visit func(field) bool) bool {
 	if v.Kind == kindTable {
@@ -70,9 +91,15 @@ func (v *value) eachField(visit func(field) bool) bool {
 		}
 		return view.Each(func(name []byte, r *table.Record) bool { return visit(fieldOfRecord(name, r)) })
 	}
-	var room [16]field
-	for _, f := range v.unpack(room[:0]) {
-		if f.cell != nil && !visit(f) {
+	var f field
+	rest := v.Payload
+	for _, f.name = range v.sharedNames() {
+		if f.cell, f.deadline, rest = cell.Cut(rest); f.cell != nil && !visit(f) {
+			return false
+		}
+	}
+	for len(rest) > 0 {
+		if f, rest = cutPair(rest); !visit(f) {
 			return false
 		}
 	}
@@ -115,6 +142,9 @@ func (p *place) applyFields(pairs []byte) {
 	v := p.value()
 	if v.fields != nil {
 		p.applyFieldsToTable(v.fields, pairs)
+		return
+	}
+	if p.spliceFields(&v, pairs) {
 		return
 	}
 	scratch := &p.shard.scratch
@@ -165,6 +195,31 @@ func (p *place) applyFields(pairs []byte) {
 	default:
 		p.pack(fields, v.set)
 	}
+}
+
+// spliceFields is the short way for the usual change to a small hash: new values for a few fields that it
+// has, with the same deadlines. It reports whether that was the case.
+func (p *place) spliceFields(v *value, pairs []byte) bool {
+	const maxPairs = 4
+	if !p.Exists() || len(pairs) == 0 || len(v.Payload)+len(pairs) > maxOwnBytes {
+		return false
+	}
+	edited := *v
+	edited.Payload = append(p.shard.scratch.payload[:0], v.Payload...)
+	for range maxPairs {
+		var f field
+		f, pairs = cutPair(pairs)
+		old, end := edited.find(f.name)
+		if f.cell == nil || old.cell == nil || old.deadline != f.deadline {
+			break
+		}
+		if edited.Payload = slices.Replace(edited.Payload, end-len(old.cell), end, f.cell...); len(pairs) == 0 {
+			p.update(&edited.Record)
+			p.shard.scratch.payload = edited.Payload
+			return true
+		}
+	}
+	return false
 }
 
 // pack stores fields under the field-set that fits them best.

@@ -49,7 +49,8 @@ func (tx *Tx) HGetAll(key string, parts Parts, keyExpiry Expiry) ([]Field, error
 	if err := tx.openHash(&h, key); err != nil {
 		return nil, err
 	}
-	list := fieldList{tx: tx, parts: parts, fields: make([]Field, 0, len(tx.fields))}
+	const maxUnmeteredFields = 1024
+	list := fieldList{tx: tx, parts: parts, fields: make([]Field, 0, min(h.value.countFields(), maxUnmeteredFields))}
 	if !h.value.eachField(list.add) {
 		return nil, list.err
 	}

@@ -289,7 +289,6 @@ type CounterExpiry struct {
 
 // IncrBy adds to an integer. Without bounds an overflow is an error; past bounds, nothing changes.
 func (tx *Tx) IncrBy(key string, increment int64, bounds *number.IntBounds, expiry CounterExpiry) (sum, added int64, err error) {
-	var text [20]byte
 	err = tx.updateCounter(key, expiry, func(old []byte) (_ []byte, err error) {
 		applied := true
 		if sum, err = number.ParseInt(old); err != nil {
@@ -303,7 +302,7 @@ func (tx *Tx) IncrBy(key string, increment int64, bounds *number.IntBounds, expi
 		if err != nil || !applied {
 			return nil, err
 		}
-		return strconv.AppendInt(text[:0], sum, 10), nil
+		return strconv.AppendInt(tx.digits[:0], sum, 10), nil
 	})
 	return sum, added, err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ingotdb/ingot/engine/internal/cell"
 	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
 	"github.com/ingotdb/ingot/engine/internal/wal"
@@ -45,6 +46,7 @@ type Tx struct {
 	results []byte
 	fields  []field
 	pairs   []byte
+	digits  cell.Digits
 }
 
 type shardSet [(allShards + 63) / 64]uint64

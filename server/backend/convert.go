@@ -30,47 +30,69 @@ func FieldBytes(field *pb.Field) []byte {
 
 // NewValue makes a reply's value, as text if that is wanted and possible. Nil data gives nil.
 func NewValue(data []byte, asBinary bool) *pb.Value {
+	if data == nil {
+		return nil
+	}
+	return new(valueRoom).fill(data, asBinary)
+}
+
+// valueRoom and fieldRoom keep a message with its parts, which saves an allocation for each.
+type valueRoom struct {
+	value  pb.Value
+	binary pb.Value_Binary
+}
+
+func (r *valueRoom) fill(data []byte, asBinary bool) *pb.Value {
 	switch {
 	case data == nil:
-		return nil
 	case asBinary || !utf8.Valid(data):
-		both := &struct { // One allocation instead of two.
-			value pb.Value
-			kind  pb.Value_Binary
-		}{kind: pb.Value_Binary{Binary: data}}
-		both.value.Kind = &both.kind
-		return &both.value
+		r.binary.Binary, r.value.Kind = data, &r.binary
+	default:
+		r.value.Kind = &pb.Value_Text{Text: string(data)}
 	}
-	return &pb.Value{Kind: &pb.Value_Text{Text: string(data)}}
+	return &r.value
 }
 
 // NewValues makes a reply's list of values, in which nil data gives an empty one.
 func NewValues(data [][]byte, asBinary bool) []*pb.Value {
-	values := make([]*pb.Value, len(data))
+	values, room := make([]*pb.Value, len(data)), make([]valueRoom, len(data))
 	for i := range data {
-		if values[i] = NewValue(data[i], asBinary); values[i] == nil {
-			values[i] = &pb.Value{}
-		}
+		values[i] = room[i].fill(data[i], asBinary)
 	}
 	return values
 }
 
-// NewField makes a reply's field. Nil data leaves the value unset.
-func NewField(name string, data []byte, asBinary bool) *pb.Field {
-	all := &struct {
-		field  pb.Field
-		name   string
-		binary pb.Field_Binary
-	}{name: name}
-	all.field.Name = &all.name
+type fieldRoom struct {
+	field  pb.Field
+	name   string
+	binary pb.Field_Binary
+}
+
+func (r *fieldRoom) fill(name string, data []byte, asBinary bool) *pb.Field {
+	r.name, r.field.Name = name, &r.name
 	switch {
 	case data == nil:
 	case asBinary || !utf8.Valid(data):
-		all.binary.Binary, all.field.Value = data, &all.binary
+		r.binary.Binary, r.field.Value = data, &r.binary
 	default:
-		all.field.Value = &pb.Field_Text{Text: string(data)}
+		r.field.Value = &pb.Field_Text{Text: string(data)}
 	}
-	return &all.field
+	return &r.field
+}
+
+// NewField makes a reply's field. Nil data leaves the value unset.
+func NewField(name string, data []byte, asBinary bool) *pb.Field {
+	return new(fieldRoom).fill(name, data, asBinary)
+}
+
+// NewFields makes a reply's list of fields.
+func NewFields(count int, at func(i int) (name string, data []byte), asBinary bool) []*pb.Field {
+	fields, room := make([]*pb.Field, count), make([]fieldRoom, count)
+	for i := range fields {
+		name, data := at(i)
+		fields[i] = room[i].fill(name, data, asBinary)
+	}
+	return fields
 }
 
 // Milliseconds converts a valid duration. A positive one below a millisecond rounds up.
@@ -160,6 +182,9 @@ type RowsBuilder struct {
 	reply   pb.GetRowsResponse
 	columns []ColumnBuilder
 	count   int
+	// rows and cells are room for the next rows.
+	rows  []pb.FoundRow
+	cells [][]byte
 }
 
 // NewRowsBuilder starts a reply.
@@ -168,6 +193,8 @@ func NewRowsBuilder(request *pb.GetRowsRequest) *RowsBuilder {
 	if request.GetColumnar() {
 		b.columns = make([]ColumnBuilder, len(request.GetFields()))
 		b.reply.Found = make([]byte, (len(request.GetKeys())+7)/8)
+	} else {
+		b.reply.Rows, b.rows = make([]*pb.FoundRow, 0, len(request.GetKeys())), make([]pb.FoundRow, len(request.GetKeys()))
 	}
 	return b
 }
@@ -177,7 +204,7 @@ func NewRowsBuilder(request *pb.GetRowsRequest) *RowsBuilder {
 func (b *RowsBuilder) Add(exists bool, cells [][]byte) {
 	b.count++
 	if !b.request.GetColumnar() {
-		b.reply.Rows = append(b.reply.Rows, newFoundRow(exists, cells, b.request.GetBinary()))
+		b.reply.Rows = append(b.reply.Rows, b.newRow(exists, cells))
 		return
 	}
 	if exists {
@@ -191,18 +218,25 @@ func (b *RowsBuilder) Add(exists bool, cells [][]byte) {
 	}
 }
 
-func newFoundRow(exists bool, cells [][]byte, asBinary bool) *pb.FoundRow {
-	row := &pb.FoundRow{Exists: &exists}
-	if !exists {
+var found, notFound = true, false
+
+func (b *RowsBuilder) newRow(exists bool, cells [][]byte) *pb.FoundRow {
+	row, asBinary := &b.rows[b.count-1], b.request.GetBinary()
+	if row.Exists = &notFound; !exists {
 		return row
 	}
+	row.Exists = &found
 	for i, cell := range cells {
 		if asBinary = asBinary || !utf8.Valid(cell); cell == nil {
 			row.Nulls = append(row.Nulls, uint32(i))
 		}
 	}
 	if asBinary {
-		row.BinaryValues = slices.Clone(cells)
+		if len(b.cells) < len(cells) {
+			const rowsAtOnce = 32
+			b.cells = make([][]byte, len(cells)*min(len(b.rows)-b.count+1, rowsAtOnce))
+		}
+		row.BinaryValues, b.cells = append(b.cells[:0:len(cells)], cells...), b.cells[len(cells):]
 		return row
 	}
 	row.Values = make([]string, len(cells))

@@ -92,19 +92,20 @@ func (c *call) bitField(r *pb.BitFieldRequest) (*pb.BitFieldResponse, error) {
 	return reply, err
 }
 
-func (c *call) getRoaring(r *pb.GetRoaringRequest) (*pb.Result, error) {
+func (c *call) getRoaring(r *pb.GetRoaringRequest, result *pb.Result) error {
 	bits, exists, err := c.tx.Bitmap(r.GetKey())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return c.afterwards(func() (_ *pb.Result, err error) {
+	return c.afterwards(func() (err error) {
 		reply := &pb.GetRoaringResponse{}
 		if exists {
 			if err = c.meter(int(bits.RoaringLen())); err == nil {
 				reply.Roaring, err = bits.AppendRoaring(nil)
 			}
 		}
-		return &pb.Result{Kind: &pb.Result_GetRoaring{GetRoaring: reply}}, err
+		result.Kind = &pb.Result_GetRoaring{GetRoaring: reply}
+		return err
 	})
 }
 

@@ -1,6 +1,8 @@
 package local
 
 import (
+	"slices"
+
 	"github.com/ingotdb/ingot/engine"
 	"github.com/ingotdb/ingot/engine/number"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
@@ -11,10 +13,11 @@ import (
 const lifetimeBytes = 32
 
 func (c *call) hSet(r *pb.HSetRequest) (*pb.HSetResponse, error) {
-	fields := make([]engine.Field, len(r.Fields))
-	for i, field := range r.Fields {
-		fields[i] = engine.Field{Name: field.GetName(), Value: backend.FieldBytes(field)}
+	fields := slices.Grow(c.fields[:0], len(r.Fields))
+	for _, field := range r.Fields {
+		fields = append(fields, engine.Field{Name: field.GetName(), Value: backend.FieldBytes(field)})
 	}
+	c.fields = fields
 	added, written, err := c.tx.HSet(r.GetKey(), fields, engine.HSetOptions{
 		FieldExpiry: expiryOf(r.FieldExpiry), KeyExpiry: expiryOf(r.KeyExpiry),
 		IfKeyExists: r.IfKeyExists, IfFieldsMissing: r.IfFieldsMissing, IfFieldsExist: r.IfFieldsExist,
@@ -65,14 +68,12 @@ func (c *call) getRows(r *pb.GetRowsRequest) (*pb.GetRowsResponse, error) {
 }
 
 func newFields(fields []engine.Field, binary bool) ([]*pb.Field, error) {
-	list := make([]*pb.Field, len(fields))
-	for i, field := range fields {
+	for _, field := range fields {
 		if err := checkName(field.Name); err != nil {
 			return nil, err
 		}
-		list[i] = backend.NewField(field.Name, field.Value, binary)
 	}
-	return list, nil
+	return backend.NewFields(len(fields), func(i int) (string, []byte) { return fields[i].Name, fields[i].Value }, binary), nil
 }
 
 func (c *call) hGetAll(r *pb.HGetAllRequest) (*pb.HGetAllResponse, error) {
@@ -98,11 +99,11 @@ func (c *call) hKeys(r *pb.HKeysRequest) (*pb.HKeysResponse, error) {
 
 func (c *call) hVals(r *pb.HValsRequest) (*pb.HValsResponse, error) {
 	fields, err := c.tx.HGetAll(r.GetKey(), engine.Values, engine.Expiry{})
-	values := make([]*pb.Value, len(fields))
+	values := make([][]byte, len(fields))
 	for i, field := range fields {
-		values[i] = backend.NewValue(field.Value, r.Binary)
+		values[i] = field.Value
 	}
-	return &pb.HValsResponse{Values: values}, err
+	return &pb.HValsResponse{Values: backend.NewValues(values, r.Binary)}, err
 }
 
 func partsOf(withValues bool) engine.Parts {

@@ -106,21 +106,22 @@ func (c *call) list(expr *bitmap.Expr, start uint64, limit uint32) (offsets []ui
 	return offsets, next, nil
 }
 
-func (c *call) listBits(r *pb.ListBitsRequest) (*pb.Result, error) {
+func (c *call) listBits(r *pb.ListBitsRequest, result *pb.Result) error {
 	bits, _, err := c.tx.Bitmap(r.GetKey())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return c.afterwards(func() (*pb.Result, error) {
+	return c.afterwards(func() error {
 		offsets, next, err := c.list(&bitmap.Expr{Leaf: bits}, r.Start, r.Limit)
-		return &pb.Result{Kind: &pb.Result_ListBits{ListBits: &pb.ListBitsResponse{Offsets: offsets, NextStart: next}}}, err
+		result.Kind = &pb.Result_ListBits{ListBits: &pb.ListBitsResponse{Offsets: offsets, NextStart: next}}
+		return err
 	})
 }
 
-func (c *call) query(r *pb.QueryRequest) (*pb.Result, error) {
+func (c *call) query(r *pb.QueryRequest, result *pb.Result) error {
 	const resultBytes = 16
 	if err := c.meter(resultBytes * len(r.Queries)); err != nil {
-		return nil, err
+		return err
 	}
 	binder := c.newBinder()
 	exprs := make([]*bitmap.Expr, len(r.Queries))
@@ -131,15 +132,15 @@ func (c *call) query(r *pb.QueryRequest) (*pb.Result, error) {
 	}
 	switch {
 	case binder.err != nil:
-		return nil, binder.err
+		return binder.err
 	case stores:
-		return c.answerQueries(r.Queries, exprs)
+		return c.answerQueries(r.Queries, exprs, result)
 	}
-	return c.afterwards(func() (*pb.Result, error) { return c.answerQueries(r.Queries, exprs) })
+	return c.afterwards(func() error { return c.answerQueries(r.Queries, exprs, result) })
 }
 
 // answerQueries stores last, so that a failure changes nothing.
-func (c *call) answerQueries(queries []*pb.BitQuery, exprs []*bitmap.Expr) (_ *pb.Result, err error) {
+func (c *call) answerQueries(queries []*pb.BitQuery, exprs []*bitmap.Expr, result *pb.Result) (err error) {
 	type group struct {
 		exprs   []*bitmap.Expr
 		results []*pb.BitQueryResult
@@ -149,16 +150,16 @@ func (c *call) answerQueries(queries []*pb.BitQuery, exprs []*bitmap.Expr) (_ *p
 	reply := &pb.QueryResponse{Results: make([]*pb.BitQueryResult, len(queries))}
 	room := make([]pb.BitQueryResult, len(queries))
 	for i, query := range queries {
-		result := &room[i]
-		switch reply.Results[i] = result; output := query.Output.(type) {
+		answer := &room[i]
+		switch reply.Results[i] = answer; output := query.Output.(type) {
 		case *pb.BitQuery_List:
-			if result.Offsets, result.NextStart, err = c.list(exprs[i], output.List.GetStart(), output.List.GetLimit()); err != nil {
-				return nil, err
+			if answer.Offsets, answer.NextStart, err = c.list(exprs[i], output.List.GetStart(), output.List.GetLimit()); err != nil {
+				return err
 			}
 		case *pb.BitQuery_Store:
-			stored, destinations = group{append(stored.exprs, exprs[i]), append(stored.results, result)}, append(destinations, output.Store)
+			stored, destinations = group{append(stored.exprs, exprs[i]), append(stored.results, answer)}, append(destinations, output.Store)
 		default:
-			counted = group{append(counted.exprs, exprs[i]), append(counted.results, result)}
+			counted = group{append(counted.exprs, exprs[i]), append(counted.results, answer)}
 		}
 	}
 	counts, err := bitmap.CountAll(c.ctx, counted.exprs)
@@ -168,10 +169,11 @@ func (c *call) answerQueries(queries []*pb.BitQuery, exprs []*bitmap.Expr) (_ *p
 		counts = append(counts, more...)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for i, result := range append(counted.results, stored.results...) {
-		result.Count = &counts[i]
+	for i, answer := range append(counted.results, stored.results...) {
+		answer.Count = &counts[i]
 	}
-	return &pb.Result{Kind: &pb.Result_Query{Query: reply}}, nil
+	result.Kind = &pb.Result_Query{Query: reply}
+	return nil
 }

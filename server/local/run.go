@@ -20,18 +20,23 @@ type call struct {
 	meter   func(bytes int) error
 	tx      *engine.Tx
 	results []*pb.Result
-	commit  engine.Commit
+	// room holds the results, in one allocation.
+	room []pb.Result
+	// fields is scratch for HSet.
+	fields []engine.Field
+	commit engine.Commit
 	// unlocked is work on copies of values, which waits until the locks are released.
 	unlocked []unlockedWork
 }
 
 type unlockedWork struct {
 	index  int
-	finish func() (*pb.Result, error)
+	finish func() error
 }
 
 func (l *local) newCall(ctx context.Context, meter backend.Meter, operations int) *call {
-	c := &call{ctx: ctx, store: l.store, results: make([]*pb.Result, 0, operations), meter: func(int) error { return nil }}
+	c := &call{ctx: ctx, store: l.store, meter: func(int) error { return nil }}
+	c.results, c.room = make([]*pb.Result, 0, operations), make([]pb.Result, operations)
 	if meter != nil {
 		c.meter = meter.Take
 	}
@@ -102,11 +107,9 @@ func (c *call) transact(keys []string, writes bool, run func() error) error {
 	}
 	c.commit, c.tx = c.commit.Join(commit), nil
 	for _, work := range c.unlocked {
-		result, err := work.finish()
-		if err != nil {
-			result = failure(err, nil)
+		if err := work.finish(); err != nil {
+			c.results[work.index] = failure(err, nil)
 		}
-		c.results[work.index] = result
 	}
 	c.unlocked = nil
 	return err
@@ -118,9 +121,9 @@ func (c *call) runAll(operations []*pb.Operation) {
 	}
 }
 
-func (c *call) add(operation *pb.Operation, run func(*pb.Operation) (*pb.Result, error)) {
-	result, err := run(operation)
-	if err != nil {
+func (c *call) add(operation *pb.Operation, run func(*pb.Operation, *pb.Result) error) {
+	result := &c.room[len(c.results)]
+	if err := run(operation, result); err != nil {
 		keys, _ := backend.Classify(operation, nil)
 		result = failure(err, keys)
 	}
@@ -128,9 +131,9 @@ func (c *call) add(operation *pb.Operation, run func(*pb.Operation) (*pb.Result,
 }
 
 // afterwards leaves the rest of the current operation until the locks are released.
-func (c *call) afterwards(finish func() (*pb.Result, error)) (*pb.Result, error) {
+func (c *call) afterwards(finish func() error) error {
 	c.unlocked = append(c.unlocked, unlockedWork{len(c.results), finish})
-	return nil, nil
+	return nil
 }
 
 // checkName refuses to send a name that would break the reply for its receiver. Only a program that

@@ -30,6 +30,9 @@ func existenceTest(ifMissing, ifExists bool) engine.Test {
 	return engine.Unconditional
 }
 
+// plainlyWritten is the usual answer to a Set. Replies are only ever read, so they can share it.
+var plainlyWritten = &pb.SetResponse{Written: new(true)}
+
 func (c *call) set(r *pb.SetRequest) (*pb.SetResponse, error) {
 	options := engine.SetOptions{Expiry: expiryOf(r.Expiry), ReturnPrevious: r.ReturnPrevious}
 	switch kind := r.Condition.(type) {
@@ -45,7 +48,10 @@ func (c *call) set(r *pb.SetRequest) (*pb.SetResponse, error) {
 		options.Condition.Test = existenceTest(r.GetIfMissing(), r.GetIfExists())
 	}
 	written, previous, err := c.tx.Set(r.GetKey(), backend.Bytes(r.Value), options)
-	return &pb.SetResponse{Written: &written, Previous: backend.NewValue(previous, r.Binary)}, err
+	if written && previous == nil {
+		return plainlyWritten, err
+	}
+	return &pb.SetResponse{Written: new(written), Previous: backend.NewValue(previous, r.Binary)}, err
 }
 
 func (c *call) delEx(r *pb.DelExRequest) (*pb.DelExResponse, error) {
@@ -175,13 +181,13 @@ func (c *call) digest(r *pb.DigestRequest) (*pb.DigestResponse, error) {
 	return &pb.DigestResponse{Digest: new(fmt.Sprintf("%016x", digest))}, nil
 }
 
-func (c *call) lcs(r *pb.LcsRequest) (*pb.Result, error) {
+func (c *call) lcs(r *pb.LcsRequest, result *pb.Result) error {
 	a, _, errA := c.tx.Bitmap(r.GetKey1())
 	b, _, errB := c.tx.Bitmap(r.GetKey2())
 	if errA != nil || errB != nil {
-		return nil, engine.ErrWrongType
+		return engine.ErrWrongType
 	}
-	return c.afterwards(func() (*pb.Result, error) {
+	return c.afterwards(func() error {
 		reply := &pb.LcsResponse{}
 		var textA, textB []byte
 		if a.Len() > 0 && b.Len() > 0 {
@@ -190,7 +196,7 @@ func (c *call) lcs(r *pb.LcsRequest) (*pb.Result, error) {
 				err = c.meter(size)
 			}
 			if err != nil {
-				return nil, err
+				return err
 			}
 			textA, textB = a.AppendRange(nil, 0, a.Len()), b.AppendRange(nil, 0, b.Len())
 		}
@@ -205,6 +211,7 @@ func (c *call) lcs(r *pb.LcsRequest) (*pb.Result, error) {
 				})
 			}
 		}
-		return &pb.Result{Kind: &pb.Result_Lcs{Lcs: reply}}, err
+		result.Kind = &pb.Result_Lcs{Lcs: reply}
+		return err
 	})
 }

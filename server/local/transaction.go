@@ -11,7 +11,7 @@ import (
 
 func (l *local) Transact(ctx context.Context, request *pb.TransactionRequest, meter backend.Meter) (*pb.TransactionResponse, backend.Commit, error) {
 	keys, traits := backend.ClassifyTransaction(request, nil)
-	c := l.newCall(ctx, meter, len(request.OnSuccess))
+	c := l.newCall(ctx, meter, max(len(request.OnSuccess), len(request.OnFailure)))
 	succeeded := true
 	err := c.transact(keys, traits.Writes(), func() error {
 		for _, guard := range request.Guards {
