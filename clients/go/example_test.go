@@ -15,12 +15,12 @@ var ctx = context.Background()
 func Example() {
 	client, err := ingot.Dial(addr) // Such as "127.0.0.1:7379".
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer client.Close()
 
 	if _, err := client.HSet(ctx, "user:1", "name", "Alice", "age", "30"); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	name, err := client.HGet(ctx, "user:1", "name") // Nil when missing.
 	fmt.Println(name, err)
@@ -77,7 +77,7 @@ func ExampleImporter_Flush() {
 		return nil
 	})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	// Output:
 	// committed 2
@@ -89,7 +89,7 @@ func ExampleClient_Run() {
 	batch.SetBit("visitors", 1042, true)
 	visitors := batch.BitCount("visitors")
 	if err := client.Run(ctx, &batch); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(visitors.Value())
 	// Output: 1
@@ -97,7 +97,7 @@ func ExampleClient_Run() {
 
 func ExampleClient_Transact() {
 	if err := client.Set(ctx, "stock", "1"); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	var sell ingot.Batch
 	left := sell.IncrBy("stock", -1)
@@ -111,11 +111,11 @@ func ExampleClient_Transact() {
 
 func ExampleClient_Scan() {
 	if err := client.Set(ctx, "page:home", "<html>"); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	for key, err := range client.Scan(ctx, "page:*", ingot.TypeAny) {
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 		fmt.Println(key)
 	}
@@ -125,7 +125,7 @@ func ExampleClient_Scan() {
 func ExampleTryLock() {
 	lock, err := ingot.TryLock(ctx, "lock:report", 30*time.Second, client) // Several clients make it Redlock.
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	work, cancel := context.WithDeadline(ctx, lock.Until())
 	defer cancel()

@@ -24,7 +24,7 @@ const (
 	Insert = pb.ImportMode_IMPORT_MODE_INSERT
 )
 
-// NoLimit, as MaxRejects, leaves out any number of bad rows.
+// NoLimit is the MaxRejects that leaves out any number of bad rows.
 const NoLimit = -1
 
 // ImportOptions configures an [Importer].
