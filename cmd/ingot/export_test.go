@@ -1,0 +1,213 @@
+package main
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	ingot "github.com/ingotdb/ingot/clients/go"
+	"github.com/ingotdb/ingot/server/ingottest"
+)
+
+// site is a server, reached through the client and through the binary.
+type site struct {
+	*ingot.Client
+	t    *testing.T
+	addr string
+}
+
+type hashesByKey = map[string]map[string]string
+
+func newSite(t *testing.T, serveFlags ...string) site {
+	t.Helper()
+	s := site{t: t, addr: ingottest.Start(t, serveFlags...).Addr}
+	client, err := ingot.Dial(s.addr)
+	s.ok(nil, err)
+	t.Cleanup(func() { _ = client.Close() })
+	s.Client = client
+	return s
+}
+
+func (s site) ok(_ any, err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s site) run(stdin io.Reader, args ...string) (stdout, stderr string, err error) {
+	var out, log strings.Builder
+	cmd := exec.Command(ingottest.Binary(s.t), append(args, "--addr", s.addr)...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &out, &log
+	err = cmd.Run()
+	return out.String(), log.String(), err
+}
+
+func (s site) output(args ...string) string {
+	s.t.Helper()
+	stdout, stderr, err := s.run(nil, args...)
+	if err != nil {
+		s.t.Fatalf("ingot %q: %v\n%s", args, err, stderr)
+	}
+	return stdout
+}
+
+func (s site) refuses(want string, stdin io.Reader, args ...string) {
+	s.t.Helper()
+	if _, stderr, err := s.run(stdin, args...); err == nil || !strings.Contains(stderr, want) {
+		s.t.Errorf("ingot %q: %v, stderr %q; want a failure with %q", args, err, stderr, want)
+	}
+}
+
+func (s site) file(name, content string) string {
+	path := filepath.Join(s.t.TempDir(), name)
+	s.ok(nil, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+func (s site) store(hashes hashesByKey) {
+	s.t.Helper()
+	var batch ingot.Batch
+	for key, fields := range hashes {
+		var pairs []string
+		for name, value := range fields {
+			pairs = append(pairs, name, value)
+		}
+		batch.HSet(key, pairs...)
+	}
+	s.ok(nil, s.Run(s.t.Context(), &batch))
+}
+
+func (s site) holds(want hashesByKey) {
+	s.t.Helper()
+	got := hashesByKey{}
+	for key, err := range s.Scan(s.t.Context(), "", ingot.TypeHash) {
+		s.ok(nil, err)
+		got[key], err = s.HGetAll(s.t.Context(), key)
+		s.ok(nil, err)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		s.t.Fatalf("the hashes differ (-want +got):\n%.3000s", diff)
+	}
+}
+
+// awkwardHashes builds keys, names and values from the pieces that text formats trip over.
+func awkwardHashes(extraPieces ...string) hashesByKey {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "007", "1.50", ",", ";", `"`, "\n", "\r\n", "\r", "\t", " ", `\`, `\N`, "null", "é😀", "=1", "\x00", "\ufeff", "{x}"}
+	text := func(pieces []string) (s string) {
+		for range random.IntN(4) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	names := []string{"name", "Name", " padded ", "a,b", "a;b;c;d;e;f;g;h;i;j;k", `q"`, "two\nlines", "é", ""}
+	hashes := hashesByKey{"large": {}}
+	for _, name := range names[:4] {
+		hashes["large"][name] = strings.Repeat(name, 200_000)
+	}
+	for i := range 500 {
+		fields := map[string]string{}
+		for range 1 + random.IntN(5) {
+			fields[names[random.IntN(len(names))]] = text(append(extraPieces, pieces...))
+		}
+		hashes[fmt.Sprint(text(pieces), i, text(pieces))] = fields
+	}
+	return hashes
+}
+
+func TestExportThenImportReproducesTheHashes(t *testing.T) {
+	for _, c := range []struct {
+		file           string
+		hashes         hashesByKey
+		export, reread []string
+	}{
+		{"text.csv", awkwardHashes(), nil, []string{"--null", ""}},
+		{"marker.csv", awkwardHashes(), []string{"--null", `\N`}, []string{"--null", `\N`}},
+		{"binary.csv", awkwardHashes("\xff\xfe", "\x80"), nil, []string{"--null", "", "--encoding", "binary"}},
+		{"text.jsonl", awkwardHashes(), []string{"--format", "jsonl"}, nil},
+	} {
+		t.Run(c.file, func(t *testing.T) {
+			source, target := newSite(t, "--memory-only"), newSite(t, "--memory-only")
+			source.store(c.hashes)
+			source.ok(nil, source.Set(t.Context(), "not a hash", "v"))
+			file := source.file(c.file, source.output(append([]string{"export"}, c.export...)...))
+			target.output(append([]string{"import", file, "--key", "{_key}", "--exclude", "_key"}, c.reread...)...)
+			target.holds(c.hashes)
+		})
+	}
+}
+
+func TestExportedJSONLinesSatisfyAnotherParser(t *testing.T) {
+	s, want, got := newSite(t, "--memory-only"), awkwardHashes(), hashesByKey{}
+	for i := range 100_000 {
+		want["large"][fmt.Sprint("field", i)] = "a value that takes up some room"
+	}
+	s.store(want)
+	lines := 0
+	for line := range strings.Lines(s.output("export", "--format", "jsonl", "--key-column", "id")) {
+		var fields map[string]string
+		s.ok(nil, json.Unmarshal([]byte(line), &fields))
+		got[fields["id"]] = fields
+		delete(fields, "id")
+		lines++
+	}
+	if lines != len(want) || !cmp.Equal(want, got) {
+		t.Fatalf("%d lines for %d hashes:\n%.3000s", lines, len(want), cmp.Diff(want, got))
+	}
+	s.refuses("--format jsonl", nil, "export")
+}
+
+func TestExportLayoutAndRefusals(t *testing.T) {
+	s := newSite(t, "--memory-only")
+	s.store(hashesByKey{"user:1": {"name": "", "note": `say "hi"`}, "raw": {"_key": "\xff"}})
+	for want, args := range map[string][]string{
+		"_key,note,none,name\nuser:1,\"say \"\"hi\"\"\",,\"\"\n": {"--match", "user:*", "--fields", "note,none,name"},
+		`{"_key":"user:1","name":""}` + "\n":                     {"--match", "user:*", "--fields", "none,name", "--format", "jsonl"},
+		"_key\n":                                                 {"--match", "nothing"},
+	} {
+		if got := s.output(append([]string{"export"}, args...)...); got != want {
+			t.Errorf("export %q gave %q, want %q", args, got, want)
+		}
+	}
+	s.refuses("--key-column", nil, "export")
+	s.refuses(`key "raw" is not UTF-8`, nil, "export", "--format", "jsonl", "--key-column", "id")
+	s.refuses("csv or jsonl", nil, "export", "--format", "xml")
+	s.refuses("twice", nil, "export", "--fields", "name,name")
+	s.refuses("--null cannot", nil, "export", "--null", "a,b")
+}
+
+func TestSpreadsheetExportHasNoFormulaUnderAnyDelimiter(t *testing.T) {
+	s := newSite(t, "--memory-only")
+	s.store(hashesByKey{"=key": {"@name": "=1+1", "b": "x;=2;\n+A1\t-A2", "c": ` =3`, "d": `x,=4";=5`}})
+	text := strings.TrimPrefix(s.output("export", "--spreadsheet"), "\ufeff")
+	for _, delimiter := range ",;\t" {
+		// Spreadsheets drop the quotes that do not fit their delimiter.
+		reader := csv.NewReader(bytes.NewBufferString(text))
+		if delimiter != ',' {
+			reader = csv.NewReader(strings.NewReader(strings.ReplaceAll(text, `"`, "")))
+		}
+		reader.Comma, reader.FieldsPerRecord = delimiter, -1
+		rows, err := reader.ReadAll()
+		if err != nil || len(rows) < 2 {
+			t.Fatalf("%d rows: %v", len(rows), err)
+		}
+		for _, row := range rows {
+			for _, cell := range row {
+				if strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+					t.Errorf("with delimiter %q, the cell %q is a formula", delimiter, cell)
+				}
+			}
+		}
+	}
+}
