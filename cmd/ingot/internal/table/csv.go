@@ -52,7 +52,7 @@ func (r *csvReader) cutRows(b *Batch) (int, error) {
 		record := span{uint32(start), uint32(end)}
 		var cause string
 		switch {
-		case s.isBlank(start, end):
+		case flaw == quotesSound && s.isBlank(start, end):
 			start = end + 1
 			continue
 		case flaw == quoteUnclosed:

@@ -172,10 +172,12 @@ func (s *csvScanner) isQuoted(cell span) bool {
 	return cell.start > 0 && s.text[cell.start-1] == '"'
 }
 
-// isBlank reports whether a record has nothing but delimiters and spaces.
+// isBlank reports whether a record has nothing but delimiters, spaces and empty quoted cells.
 func (s *csvScanner) isBlank(start, end int) bool {
-	for _, c := range s.text[start:end] {
-		if c != s.delimiter && c != ' ' && c != '\t' && c != '\r' {
+	for i := start; i < end; i++ {
+		if c := s.text[i]; c == '"' && s.hasQuotes && s.text[i+1] == '"' && s.text[i+2] != '"' && (i == start || s.text[i-1] == s.delimiter) {
+			i++
+		} else if c != s.delimiter && c != ' ' && c != '\t' && c != '\r' {
 			return false
 		}
 	}
