@@ -37,7 +37,7 @@ func benchGoClientCalls(b *bench) {
 	reads, writes := b.line("reads", opsPerSecond, atLeast(2)), b.line("durable-writes", opsPerSecond, atLeast(2))
 	count, passes := (len(rows)+9)/10, 0
 	measure := func(do func(key, email, fresh string)) float64 {
-		return b.rate(callWindow, count, nil, func() {
+		pass := func() {
 			passes++
 			fresh := strconv.Itoa(passes)
 			share(callers, count, func(_, job int) {
@@ -45,7 +45,9 @@ func benchGoClientCalls(b *bench) {
 				cells := rows[rng.below(len(rows))]
 				do(cells[0], cells[2], fresh)
 			})
-		})
+		}
+		pass() // Opens the client's connections.
+		return b.rate(callWindow, count, nil, pass)
 	}
 	b.alternate(func(side string) {
 		s := servers[side]

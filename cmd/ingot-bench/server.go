@@ -111,7 +111,8 @@ func (s *server) launch() float64 {
 		if s.hasExited() || time.Since(began) > startTimeout {
 			failf("%s did not start:\n%s", s.side, s.logTail())
 		}
-		s.b.sleep(2 * time.Millisecond)
+		// Asking takes time from the start that is being timed, so ask only often enough to be 1% late.
+		s.b.sleep(max(2*time.Millisecond, time.Since(began)/100))
 	}
 	elapsed := time.Since(began).Seconds()
 	if s.isPeer() {
@@ -125,23 +126,24 @@ func (s *server) launch() float64 {
 
 // answers tells whether the server has loaded its data and takes requests.
 func (s *server) answers() bool {
-	ctx, cancel := context.WithTimeout(s.b.ctx, startTimeout)
-	defer cancel()
-	socket, err := net.Dial("tcp", s.addr)
-	if err != nil {
-		return false
-	}
-	defer socket.Close()
-	if s.isPeer() {
-		_ = socket.SetDeadline(time.Now().Add(startTimeout))
-		_, _ = socket.Write([]byte("PING\r\n")) // A failure shows in the reply.
-		reply, _ := bufio.NewReader(socket).ReadString('\n')
-		return reply == "+PONG\r\n"
-	}
 	if s.conn == nil {
+		// gRPC would back off after a refused connection, so it dials only once the port is open.
+		socket, err := net.Dial("tcp", s.addr)
+		if err != nil {
+			return false
+		}
+		defer socket.Close()
+		if s.isPeer() {
+			_ = socket.SetDeadline(time.Now().Add(startTimeout))
+			_, _ = socket.Write([]byte("PING\r\n")) // A failure shows in the reply.
+			reply, _ := bufio.NewReader(socket).ReadString('\n')
+			return reply == "+PONG\r\n"
+		}
 		s.conn = dial(s.addr)
 	}
-	_, err = pb.NewKeysServiceClient(s.conn).DbSize(ctx, &pb.DbSizeRequest{})
+	ctx, cancel := context.WithTimeout(s.b.ctx, startTimeout)
+	defer cancel()
+	_, err := pb.NewKeysServiceClient(s.conn).DbSize(ctx, &pb.DbSizeRequest{})
 	return err == nil
 }
 
