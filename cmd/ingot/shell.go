@@ -45,7 +45,7 @@ reply, and then exits with status 1. HELP lists the commands. Flags go before th
 		switch {
 		case len(args) > 0:
 			err = session.RunCommand(cmd.Context(), args, out)
-		case term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())):
+		case term.IsTerminal(int(os.Stdin.Fd())) && stdoutIsTerminal():
 			err = session.RunPrompt(cmd.Context(), flags.addr+"> ", *history, out, cmd.ErrOrStderr())
 		default:
 			// A read of stdin cannot be cancelled, and there is nothing to tidy up.
