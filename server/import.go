@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -71,13 +72,25 @@ func (im *rowImport) run() (*pb.ImportRowsResponse, error) {
 	}
 	err = im.finish(err)
 	summary := im.durable.summary()
-	im.server.logger.Info("import ended", "import_id", im.options.ImportId, "peer", im.running.peer,
-		"written", summary.GetWritten(), "rejected", summary.GetRejected(), "next_row", summary.GetNextRow(),
-		"took", time.Since(im.running.startedAt).Round(time.Millisecond), "error", err)
+	im.log(err)
 	if err != nil {
-		return nil, importFailure{fmt.Errorf("%w; the import got to row %d, and the rows before that are on disk or accounted for", err, summary.GetNextRow()), summary}
+		return nil, importFailure{fmt.Errorf("%w; the import got to row %d: every row before that is dealt with", err, summary.GetNextRow()), summary}
 	}
 	return summary, nil
+}
+
+// log records the end of an import, unless it was brief and went well: a service may make thousands of those.
+func (im *rowImport) log(failure error) {
+	level, took := slog.LevelInfo, time.Since(im.running.startedAt)
+	var outcome any = "ok"
+	if failure != nil {
+		outcome = failure
+	} else if took < time.Second {
+		level = slog.LevelDebug
+	}
+	im.server.logger.Log(im.stream.Context(), level, "import ended", "import_id", im.options.ImportId, "peer", im.running.peer,
+		"written", im.durable.written, "rejected", im.durable.rejected, "next_row", im.durable.nextRow,
+		"took", took.Round(time.Millisecond), "outcome", outcome)
 }
 
 // receive applies messages until the caller finishes, which gives nil, or the stream must end.

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -137,7 +136,7 @@ func (p *pipeline) answer(one *pipelined) {
 		p.sending.Unlock()
 	}
 	if err != nil {
-		p.stop(cmp.Or(p.stream.Context().Err(), err))
+		p.stop(err)
 	}
 }
 

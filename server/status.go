@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"strings"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -40,9 +39,6 @@ func describe(err error) *pb.Error {
 		return known.failure
 	}
 	failure := backend.Describe(err)
-	if fromGRPC, ok := status.FromError(err); ok { // a send to a caller that has gone
-		failure.Code, failure.Reason = int32(fromGRPC.Code()), pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN
-	}
 	failure.Message = err.Error() // with whatever has been wrapped around the cause
 	return failure
 }
@@ -93,10 +89,9 @@ func cutText(text string, limit int) string {
 // fail turns a handler's error into a status, and logs it if the fault is the server's. A call that
 // succeeds costs the log nothing.
 func (s *Server) fail(ctx context.Context, err error) error {
-	reason := describe(err).Reason
-	if reason == pb.ErrorReason_ERROR_REASON_INTERNAL || reason == pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN && ctx.Err() == nil {
+	if code := codes.Code(describe(err).Code); code == codes.Internal || code == codes.Unknown {
 		method, _ := grpc.Method(ctx)
-		s.logger.Error("a call failed", "method", method, slog.Any("error", err))
+		s.logger.Error("a call failed", "method", method, "error", err)
 	}
 	return toStatus(err)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -44,7 +45,8 @@ type budget struct {
 // share is a call's part of a budget. Its fields are guarded by the budget's mutex.
 type share struct {
 	budget *budget
-	call   *Call
+	call   *activity
+	socket net.Conn
 	bytes  int64
 
 	seenSteps uint64
@@ -67,9 +69,13 @@ func (b *budget) usedBytes() int64 {
 	return b.used
 }
 
+func (b *budget) newShare(call *Call) *share {
+	return &share{budget: b, call: call.activity, socket: call.socket()}
+}
+
 // take waits for a share.
 func (b *budget) take(ctx context.Context, call *Call, bytes int) (*share, error) {
-	s := &share{budget: b, call: call}
+	s := b.newShare(call)
 	if s.tryGrow(bytes) {
 		return s, nil
 	}
@@ -138,9 +144,9 @@ func (b *budget) noteShortage() {
 
 // watch looks for stalled callers, again and again until the shortage is well past.
 func (b *budget) watch() {
-	for _, call := range b.dropStalled(time.Now()) {
-		b.logger.Warn("disconnecting a caller that stalled while memory is short", "peer", call.Peer(), "holding", b.name)
-		call.disconnect()
+	for _, socket := range b.dropStalled(time.Now()) {
+		b.logger.Warn("disconnecting a caller that stalled while memory is short", "peer", socket.RemoteAddr().String(), "holding", b.name)
+		_ = socket.Close() // nothing less drops a reply that gRPC has queued; it may be closed already
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -152,7 +158,7 @@ func (b *budget) watch() {
 
 // dropStalled takes back stalled shares, largest first, until half of the budget is free. A call that
 // still waits then needs more than that, so one more is taken back each time.
-func (b *budget) dropStalled(now time.Time) []*Call {
+func (b *budget) dropStalled(now time.Time) []net.Conn {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var stalled []*share
@@ -165,13 +171,13 @@ func (b *budget) dropStalled(now time.Time) []*Call {
 		}
 	}
 	slices.SortFunc(stalled, func(x, y *share) int { return cmp.Compare(y.bytes, x.bytes) })
-	var calls []*Call
+	var sockets []net.Conn
 	for _, s := range stalled {
-		if b.used <= b.limitBytes/2 && (len(calls) > 0 || b.waiters.Load() == 0) {
+		if b.used <= b.limitBytes/2 && (len(sockets) > 0 || b.waiters.Load() == 0) {
 			break
 		}
 		s.shrinkLocked(0)
-		calls = append(calls, s.call)
+		sockets = append(sockets, s.socket)
 	}
-	return calls
+	return sockets
 }

@@ -58,7 +58,7 @@ func (m *Meter) Take(bytes int) error {
 
 func (m *Meter) tryPay(total int) bool {
 	if m.share == nil {
-		m.share = &share{budget: m.call.transport.replies, call: m.call}
+		m.share = m.call.transport.replies.newShare(m.call)
 	}
 	paid := m.share.tryGrow(total - m.paid)
 	if paid {

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"cmp"
+	"context"
 	"runtime"
 	"sync/atomic"
 
@@ -62,7 +64,11 @@ func (m *Meter) Encode(message Encodable) (*Reply, error) {
 func (c *Call) Send(stream grpc.ServerStream, reply *Reply) error {
 	c.beginWait()
 	defer c.endWait()
-	return stream.SendMsg(reply)
+	if stream.SendMsg(reply) != nil {
+		// An encoded reply fails only when the caller has gone, which its context may not show yet.
+		return cmp.Or(c.ctx.Err(), context.Canceled)
+	}
+	return nil
 }
 
 // delivery follows a large reply through gRPC's queue. It poses as the pool of the reply's pieces,
@@ -81,7 +87,8 @@ type deliveryEnd struct {
 func deliver(buffer *[]byte, paid *share) mem.BufferSlice {
 	d := &delivery{buffer: buffer, end: &deliveryEnd{share: paid}}
 	paid.call.beginWait()
-	// gRPC drops some buffers of a broken stream without freeing them.
+	// gRPC drops some buffers of a broken stream without freeing them, and the collector then ends the
+	// delivery. That works only while nothing leads from the share back to gRPC's queue.
 	runtime.AddCleanup(d, (*deliveryEnd).finish, d.end)
 	var pieces mem.BufferSlice
 	for rest := *buffer; len(rest) > 0; {

@@ -74,46 +74,41 @@ func ServerOptions(security credentials.TransportCredentials) []grpc.ServerOptio
 
 // Call is one RPC. One goroutine at a time may receive, and one may send.
 type Call struct {
+	*activity
 	transport *Transport
 	ctx       context.Context
 	header    [5]byte
+}
 
-	// waits counts the transfers that depend on the caller, and steps rises whenever one starts or
-	// moves. Together they show a stalled caller with no clock reading on the path of a call.
+// activity shows a stalled caller with no clock reading on the path of a call. It is apart from Call
+// because a share must not lead to the call's context: see deliver.
+type activity struct {
+	// waits counts the transfers that depend on the caller, and steps rises whenever one starts or moves.
 	waits atomic.Int32
 	steps atomic.Uint64
 }
 
+func (a *activity) beginWait() {
+	a.steps.Add(1)
+	a.waits.Add(1)
+}
+
+func (a *activity) endWait() { a.waits.Add(-1) }
+
 // NewCall starts the RPC that ctx belongs to.
 func (t *Transport) NewCall(ctx context.Context) *Call {
-	return &Call{transport: t, ctx: ctx}
+	return &Call{activity: &activity{}, transport: t, ctx: ctx}
 }
 
 // Context returns the RPC's context.
 func (c *Call) Context() context.Context { return c.ctx }
 
 // Peer returns the caller's address.
-func (c *Call) Peer() string {
-	if caller, ok := peer.FromContext(c.ctx); ok {
-		return caller.Addr.String()
-	}
-	return ""
-}
+func (c *Call) Peer() string { return c.socket().RemoteAddr().String() }
 
-func (c *Call) beginWait() {
-	c.steps.Add(1)
-	c.waits.Add(1)
-}
-
-func (c *Call) endWait() { c.waits.Add(-1) }
-
-// disconnect closes the caller's connection, which is the only way to drop a reply that gRPC has queued.
-func (c *Call) disconnect() {
-	if caller, ok := peer.FromContext(c.ctx); ok {
-		if info, ok := caller.AuthInfo.(connectionInfo); ok {
-			_ = info.socket.Close() // it may be closed already
-		}
-	}
+func (c *Call) socket() net.Conn {
+	caller, _ := peer.FromContext(c.ctx)
+	return caller.AuthInfo.(connectionInfo).socket
 }
 
 // trackingCredentials lets a call find its socket. Wrapping the listener's connections instead would
