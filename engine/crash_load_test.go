@@ -49,7 +49,6 @@ func randomCommand(r *rand.Rand, prefix string) command {
 	case n < 40:
 		return set(text, randomText(r, r.IntN([]int{20, 300, 12000}[r.IntN(3)])))
 	case n < 60:
-		// An append that is replayed twice, or not at all, shows.
 		data := randomText(r, 1+r.IntN(50))
 		return command{[]string{text}, 0, func(tx *Tx) error {
 			_, err := tx.Append(text, []byte(data))

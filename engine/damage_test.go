@@ -160,13 +160,7 @@ func TestDamageToCommitThatSnapshotHoldsIsRefused(t *testing.T) {
 	disk := crashfs.New(1, nil)
 	s := openOn(t, disk, Options{})
 	s.stopUpkeep() // so that no later frame vouches for the write
-	disk.SetHook(func(op crashfs.Op, name string) error {
-		if op == crashfs.Create && strings.HasSuffix(name, ".snapshot") {
-			return setDurably(s, "k", "written in a snapshot", Expiry{})
-		}
-		return nil
-	})
-	succeed(t, s.Snapshot(t.Context()))
+	duringSnapshot(t, s, disk, func() error { return setDurably(s, "k", "written in a snapshot", Expiry{}) })
 	files := disk.Files()
 	name := newestLog(files)
 	files[name][bytes.Index(files[name], []byte("written"))] ^= 1

@@ -168,13 +168,7 @@ func TestSalvageKeepsWhatPrecedesDamageInTheLog(t *testing.T) {
 func TestSalvageSaysWhenTheSnapshotIsAheadOfTheDamage(t *testing.T) {
 	disk := crashfs.New(1, nil)
 	s := openOn(t, disk, Options{})
-	disk.SetHook(func(op crashfs.Op, name string) error {
-		if op == crashfs.Create && strings.HasSuffix(name, ".snapshot") {
-			return setDurably(s, "k", "written in a snapshot", Expiry{})
-		}
-		return nil
-	})
-	succeed(t, s.Snapshot(t.Context()))
+	duringSnapshot(t, s, disk, func() error { return setDurably(s, "k", "written in a snapshot", Expiry{}) })
 	succeed(t, s.Close())
 	files := disk.Files()
 	_, report := salvaged(t, files, newestLog(files), "written")
