@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -46,6 +48,10 @@ type Column struct {
 func (c *Column) cell(row int) []byte {
 	bounds := binary.LittleEndian.Uint64(c.Offsets[4*row:])
 	return c.Data[uint32(bounds) : bounds>>32]
+}
+
+func (c *Column) size(count int) int {
+	return count + int(binary.LittleEndian.Uint32(c.Offsets[4*count:])-binary.LittleEndian.Uint32(c.Offsets))
 }
 
 func (c *Column) isNull(row int) bool { return len(c.Validity) != 0 && !bitAt(c.Validity, row) }
@@ -103,11 +109,17 @@ type Importer struct {
 	rows           *Rows
 	outcomes       []RowOutcome
 	fieldDeadlines []int64
-	groups         [dataShards]rowGroup
-	filled         []int // the numbers of the groups that have rows
+	// portions hold consecutive stretches of the run, each staged by one core.
+	portions []portion
+	numbers  []int // of the shards that have rows in the run
 }
 
-// rowGroup is the rows of one run that belong to one shard.
+type portion struct {
+	groups [dataShards]rowGroup
+	filled shardSet
+}
+
+// rowGroup is the rows of one portion that belong to one shard.
 type rowGroup struct {
 	rows []stagedRow
 	// data holds each row's key and then its cells, of which a delete has none.
@@ -157,29 +169,42 @@ func (im *Importer) Apply(rows *Rows, outcomes []RowOutcome) (commit Commit, err
 			im.fieldDeadlines[i] = clampDeadline(rows.BaseMs + ttl)
 		}
 	}
-	for next := 0; next < len(outcomes) && err == nil; {
-		var size int
-		var run Commit
-		next, size = im.stage(next)
-		run, err = im.applyRun(size)
-		commit = commit.Join(run)
+	size := rows.size(len(outcomes))
+	runs := max(min((size+runBytes/2)/runBytes, len(outcomes)), 1)
+	cores := max(min(im.store.cores, size/runs/minPortionBytes), 1)
+	for len(im.portions) < cores {
+		im.portions = append(im.portions, portion{})
+	}
+	for run := 0; run < runs && err == nil; run++ {
+		var applied Commit
+		applied, err = im.applyRun(len(outcomes)*run/runs, len(outcomes)*(run+1)/runs, cores)
+		commit = commit.Join(applied)
 	}
 	return commit, err
+}
+
+// size is about the bytes that count rows take when staged.
+func (r *Rows) size(count int) int {
+	size := r.Keys.size(count)
+	for i := range r.Values {
+		size += r.Values[i].size(count)
+	}
+	return size
 }
 
 // clampDeadline makes a time storable. One that has passed is stored too, and expires like any other.
 func clampDeadline(ms int64) int64 { return min(max(ms, 1), MaxDeadlineMs) }
 
-// stage encodes a run of rows from first on. It returns where the next run starts, and this one's size.
-func (im *Importer) stage(first int) (row, size int) {
+// stage encodes the rows from first up to end.
+func (im *Importer) stage(into *portion, first, end int) {
 	rows, seed := im.rows, im.store.seed
-	for row = first; row < len(im.outcomes) && size < runBytes; row++ {
+	for row := first; row < end; row++ {
 		if im.outcomes[row] != RowPending {
 			continue
 		}
 		key := rows.Keys.cell(row)
 		hash := table.Hash(key, seed)
-		group := &im.groups[shardOf(hash)]
+		group := &into.groups[shardOf(hash)]
 		data := append(group.data, key...)
 		cellsAt := len(data)
 		if len(rows.Deletes) == 0 || !bitAt(rows.Deletes, row) {
@@ -196,55 +221,90 @@ func (im *Importer) stage(first int) (row, size int) {
 				continue
 			}
 		}
-		if len(group.rows) == 0 {
-			im.filled = append(im.filled, shardOf(hash))
-		}
-		size += len(data) - len(group.data) + 1
+		into.filled.add(shardOf(hash))
 		group.data = data
 		group.rows = append(group.rows, stagedRow{hash, uint32(row), uint32(len(key)), uint32(len(data) - cellsAt)})
 	}
-	return row, size
 }
 
-// applyRun applies the staged rows, on several cores if they are many and there are cores to spare.
-func (im *Importer) applyRun(size int) (Commit, error) {
+// applyRun stages and applies the rows from first up to end.
+func (im *Importer) applyRun(first, end, cores int) (Commit, error) {
 	defer im.emptyGroups()
-	portions := min(im.store.spareCores, size/minPortionBytes)
-	if portions <= 1 {
-		return im.applyGroups(im.filled)
+	if cores == 1 {
+		im.stage(&im.portions[0], first, end)
+		im.listShards()
+		return im.applyShards(new(atomic.Int64))
 	}
-	var workers errgroup.Group
-	commits := make([]Commit, portions)
-	for i := range commits {
-		workers.Go(func() (err error) {
-			commits[i], err = im.applyGroups(im.filled[len(im.filled)*i/portions : len(im.filled)*(i+1)/portions])
-			return err
-		})
-	}
-	err := workers.Wait()
+	_ = inParallel(cores, func(i int) error {
+		im.stage(&im.portions[i], first+(end-first)*i/cores, first+(end-first)*(i+1)/cores)
+		return nil
+	})
+	im.listShards()
+	var taken atomic.Int64
+	commits := make([]Commit, cores)
+	err := inParallel(cores, func(i int) (err error) {
+		commits[i], err = im.applyShards(&taken)
+		return err
+	})
 	for _, commit := range commits[1:] {
 		commits[0] = commits[0].Join(commit)
 	}
 	return commits[0], err
 }
 
-func (im *Importer) applyGroups(numbers []int) (commit Commit, err error) {
-	for _, number := range numbers {
-		group, err := im.store.transact(onlyShard(number), true, func(tx *Tx) error { return im.applyGroup(tx, number) })
-		if commit = commit.Join(group); err != nil {
-			return commit, err
+func inParallel(count int, run func(i int) error) error {
+	var others errgroup.Group
+	for i := 1; i < count; i++ {
+		others.Go(func() error { return run(i) })
+	}
+	return cmp.Or(run(0), others.Wait())
+}
+
+func (im *Importer) listShards() {
+	var filled shardSet
+	for i := range im.portions {
+		for word := range filled {
+			filled[word] |= im.portions[i].filled[word]
 		}
 	}
-	return commit, nil
+	im.numbers = im.numbers[:0]
+	for number := range filled.ascending {
+		im.numbers = append(im.numbers, number)
+	}
+}
+
+// applyShards takes shards from the list, as other cores may, until none is left.
+func (im *Importer) applyShards(taken *atomic.Int64) (commit Commit, err error) {
+	for err == nil {
+		next := int(taken.Add(1)) - 1
+		if next >= len(im.numbers) {
+			break
+		}
+		number := im.numbers[next]
+		var applied Commit
+		applied, err = im.store.transact(onlyShard(number), true, func(tx *Tx) error {
+			for i := range im.portions {
+				if err := im.applyGroup(tx, number, &im.portions[i].groups[number]); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		commit = commit.Join(applied)
+	}
+	return commit, err
 }
 
 func (im *Importer) emptyGroups() {
-	for _, number := range im.filled {
-		if group := &im.groups[number]; cap(group.data) > maxKeptGroupBytes {
-			*group = rowGroup{}
-		} else {
-			*group = rowGroup{group.rows[:0], group.data[:0]}
+	for i := range im.portions {
+		p := &im.portions[i]
+		for number := range p.filled.ascending {
+			if group := &p.groups[number]; cap(group.data) > maxKeptGroupBytes {
+				*group = rowGroup{}
+			} else {
+				*group = rowGroup{group.rows[:0], group.data[:0]}
+			}
 		}
+		p.filled = shardSet{}
 	}
-	im.filled = im.filled[:0]
 }

@@ -7,9 +7,12 @@ import (
 )
 
 // applyGroup applies the staged rows of one locked shard.
-func (im *Importer) applyGroup(tx *Tx, shardNumber int) error {
+func (im *Importer) applyGroup(tx *Tx, shardNumber int, group *rowGroup) error {
+	if len(group.rows) == 0 {
+		return nil
+	}
 	p := place{shard: &im.store.shards[shardNumber], number: shardNumber}
-	rows, data := im.groups[shardNumber].rows, im.groups[shardNumber].data
+	rows, data := group.rows, group.data
 	// One reservation spares each row a visit to the log. If it fails, the rows find out one by one.
 	const framingPerRow = 16
 	_ = tx.reserve(len(data)+framingPerRow*len(rows)+tx.logBytes(&effect{set: im.set}, 0), false)

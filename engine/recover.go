@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -16,7 +15,7 @@ import (
 // recover loads the snapshot and replays the log. It reads no clock and enforces no memory limit. After
 // an error the store holds every record that precedes the fault.
 func (s *Store) recover(history *wal.History) error {
-	workers := min(runtime.GOMAXPROCS(0), 16)
+	workers := s.cores
 	// The reader runs ahead by this many batches, so that parts for different workers overlap.
 	free := make(chan *replayBatch, 4*workers+4)
 	for range cap(free) {

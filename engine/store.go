@@ -53,15 +53,18 @@ type Options struct {
 	OnSync func(time.Duration)
 }
 
+// More cores than this would only wait for the one that reads the input.
+const maxCoresPerJob = 8
+
 // Store is a set of keys. It is safe for concurrent use.
 type Store struct {
 	options Options
 	seed    uint64
-	// spareCores is how many one import may use. Receiving and logging need the rest.
-	spareCores int
-	shards     [allShards]shard
-	pool       slab.Pool
-	fieldSets  fieldSetRegistry
+	// cores is how many one job may use.
+	cores     int
+	shards    [allShards]shard
+	pool      slab.Pool
+	fieldSets fieldSetRegistry
 	// memoryBytes is the sum of what the shards have reported.
 	memoryBytes atomic.Int64
 
@@ -128,7 +131,7 @@ func newStore(options Options, seed uint64) *Store {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	s := &Store{options: options, seed: seed, spareCores: min(runtime.GOMAXPROCS(0), runtime.NumCPU()) / 2, stopUpkeep: func() {}}
+	s := &Store{options: options, seed: seed, cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxCoresPerJob), stopUpkeep: func() {}}
 	s.closeOnce = sync.OnceValue(s.close)
 	for i := range s.shards {
 		s.shards[i].store, s.shards[i].keys = s, *table.New(seed, &s.pool)

@@ -94,6 +94,7 @@ func (f *serveFlags) serve(ctx context.Context) error {
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(listener) }()
 	go pacer.Run(ctx)
+	pacer.KeepSpareThread()
 
 	data, err := f.storage.open(ctx, logger, options.Metrics)
 	if err != nil {

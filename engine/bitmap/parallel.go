@@ -17,6 +17,8 @@ const (
 	tasksPerCore = 16
 )
 
+func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
+
 // A workload is the size of an expression.
 type workload struct {
 	length   int64 // of its value, in bytes
@@ -62,7 +64,7 @@ type task struct {
 func (w workload) split(tasks []task, expr int) []task {
 	keys, parts := w.to-w.from, 1
 	if w.cost >= 2*costPerTask {
-		parts = int(min(w.cost/costPerTask, int64(runtime.GOMAXPROCS(0)*tasksPerCore)))
+		parts = int(min(w.cost/costPerTask, int64(cores()*tasksPerCore)))
 	}
 	parts = min(parts, keys)
 	for i := range parts {
@@ -78,7 +80,7 @@ var evaluators = sync.Pool{New: func() any { return new(evaluator) }}
 func runTasks(ctx context.Context, n int, cost int64, run func(v *evaluator, task int) error) error {
 	workers := 1
 	if cost >= 2*costPerTask {
-		workers = int(min(cost/costPerTask, int64(min(n, runtime.GOMAXPROCS(0)))))
+		workers = int(min(cost/costPerTask, int64(min(n, cores()))))
 	}
 	// Small tasks are taken several at a time, so the cores do not fight over the counter.
 	stride := max(1, n/(max(workers, 1)*tasksPerCore*4))

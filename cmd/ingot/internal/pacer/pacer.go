@@ -1,6 +1,6 @@
-// Package pacer tunes Go's garbage collector for a store.
+// Package pacer tunes Go's runtime for a store.
 //
-// The default lets the heap double between collections. That is far too much beside gigabytes of
+// The collector's default lets the heap double between collections. That is far too much beside gigabytes of
 // bitmaps, and far too little when the data lies outside the heap and only requests are on it. The
 // large objects hold no pointers, so collecting often is cheap.
 package pacer
