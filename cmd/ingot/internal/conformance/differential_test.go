@@ -43,7 +43,10 @@ func runDifferential(s *store) {
 	for restarts := 0; d.sent < *commandCount; {
 		d.round()
 		if d.sent > (restarts+1)*restartEvery {
-			restarts++
+			if restarts++; restarts%5 == 2 && d.target.embedded {
+				d.provokeSnapshot()
+				d.compare("batch", d.viaBatch, d.generate(400))
+			}
 			d.lapse(func() { d.restart(restarts%3 != 0) })
 			d.seen["restart"]++
 			d.compareEverything()
@@ -257,6 +260,25 @@ func (d *differential) lapse(meanwhile func()) {
 	for _, read := range reads {
 		d.redis.do(read...)
 	}
+}
+
+// provokeSnapshot fills the log with garbage until the engine takes a snapshot, so that the next start
+// loads one. The commands alone write too little.
+func (d *differential) provokeSnapshot() {
+	snapshots := func() int64 {
+		info, err := pb.NewAdminServiceClient(d.conn).Info(d.Context(), &pb.InfoRequest{})
+		d.check(err)
+		return info.GetSnapshots()
+	}
+	before := snapshots()
+	d.do("SET", "garbage", strings.Repeat("garbage ", 1<<20))
+	d.do("DEL", "garbage")
+	for deadline := time.Now().Add(time.Minute); snapshots() == before; time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			d.Fatal("the engine took no snapshot")
+		}
+	}
+	d.seen["restart from a snapshot"]++
 }
 
 // buildHashes makes enough new hashes of one shape for them to share a field-set.

@@ -55,10 +55,10 @@ func TestEveryOperationHasARoute(t *testing.T) {
 
 func TestRounding(t *testing.T) {
 	for _, c := range []struct {
-		leftMs     time.Duration
+		leftMs     int
 		key, field Integer
 	}{{1, 0, 1}, {499, 0, 1}, {500, 1, 1}, {1000, 1, 1}, {1001, 1, 2}, {1500, 2, 2}} {
-		lifetime := &pb.Lifetime{State: pb.LifetimeState_LIFETIME_STATE_EXPIRING, Ttl: durationpb.New(c.leftMs * time.Millisecond)}
+		lifetime := &pb.Lifetime{State: pb.LifetimeState_LIFETIME_STATE_EXPIRING, Ttl: durationpb.New(time.Duration(c.leftMs) * time.Millisecond)}
 		if key, field := seconds.keyTime(lifetime), seconds.fieldTime(lifetime); key != c.key || field != c.field {
 			t.Errorf("%d ms: TTL %v and HTTL %v, want %v and %v", c.leftMs, key, field, c.key, c.field)
 		}
