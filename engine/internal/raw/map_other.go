@@ -11,5 +11,5 @@ func Unmap([]byte) {}
 // Release gives part of a region back to the system. Here only whole regions go back.
 func Release([]byte) {}
 
-// Reuse undoes Release.
-func Reuse([]byte) {}
+// UseHugePages does nothing here.
+func UseHugePages([]byte, bool) {}

@@ -14,8 +14,9 @@ import (
 const Size = 64 << 10
 
 const (
-	slabsPerRegion = 64
-	allSlabs       = ^uint64(0)
+	slabsPerRegion    = 64
+	smallStoreRegions = 4
+	allSlabs          = ^uint64(0)
 )
 
 // ID names a slab within its pool.
@@ -25,7 +26,7 @@ type region struct {
 	memory []byte // nil while unmapped
 	used   uint64 // one bit a slab
 	stale  uint64 // free, but still resident
-	holed  bool   // some part was released
+	holed  bool   // kept from huge pages until it is full
 }
 
 // Pool is a source of slabs. It always gives the lowest free one, so that high regions drain. The
@@ -52,13 +53,15 @@ func (p *Pool) Get() (ID, []byte) {
 		if err != nil {
 			panic(fmt.Errorf("ingot: the system refused more memory: %w", err))
 		}
-		r.memory = memory
+		// A small store fills its slabs too thinly to be worth huge pages.
+		r.memory, r.holed = memory, p.firstFree < smallStoreRegions
+		raw.UseHugePages(memory, !r.holed)
 	}
 	i := bits.TrailingZeros64(^r.used)
 	r.used |= 1 << i
 	r.stale &^= 1 << i
-	if r.holed && r.used == allSlabs {
-		raw.Reuse(r.memory)
+	if r.holed && r.used == allSlabs && p.firstFree >= smallStoreRegions {
+		raw.UseHugePages(r.memory, true)
 		r.holed = false
 	}
 	return ID(p.firstFree*slabsPerRegion + i), r.memory[i*Size : (i+1)*Size : (i+1)*Size]
@@ -92,12 +95,15 @@ func (p *Pool) trimRegion(number int) (exists bool) {
 		raw.Unmap(r.memory)
 		*r = region{}
 	}
+	if r.stale != 0 && !r.holed {
+		r.holed = true
+		raw.UseHugePages(r.memory, false)
+	}
 	for r.stale != 0 {
 		first := bits.TrailingZeros64(r.stale)
 		count := bits.TrailingZeros64(^(r.stale >> first))
 		raw.Release(r.memory[first*Size : (first+count)*Size])
 		r.stale &= allSlabs << (first + count)
-		r.holed = true
 	}
 	return true
 }
