@@ -295,3 +295,12 @@ func (c twoFronts) testMigration(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func sawError(cluster *valkeytest.Cluster, code string) error {
+	for _, node := range cluster.Primaries {
+		if strings.Contains(must(node.Do("INFO", "errorstats").ToString()), "errorstat_"+code+":") {
+			return nil
+		}
+	}
+	return errors.New("no primary has answered " + code)
+}

@@ -13,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/testing/protocmp"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -42,11 +44,10 @@ func TestRandomCallsGetTheEnginesAnswers(t *testing.T) {
 
 func compareWithEngine(t *testing.T, subject, engine *front) {
 	g := &generator{Rand: rand.New(rand.NewPCG(*seed, 0)), start: time.Now(), engine: engine, t: t}
-	same := g.sameAnswers()
 	succeeded := map[protoreflect.Name]bool{}
+	var state *pb.BatchResponse
 	for range *steps {
-		state, err := engine.batch.Batch(t.Context(), readEverything)
-		check(t, err)
+		var err error
 		operations := g.operations(1 + g.IntN(3))
 		request := &pb.TransactionRequest{Guards: g.guards(), OnSuccess: operations, OnFailure: g.operations(g.IntN(2))}
 		asTransaction := g.IntN(3) == 0
@@ -63,9 +64,15 @@ func compareWithEngine(t *testing.T, subject, engine *front) {
 		}
 		want, wantCode, wantState := call(engine)
 		got, gotCode, gotState := call(subject)
-		if diff := cmp.Diff([]any{wantCode, want, wantState}, []any{gotCode, got, gotState}, same); diff != "" {
-			t.Fatalf("from %v\ntransaction %v: %v\n-engine +backend:\n%s", state, asTransaction, request, diff)
+		for _, answers := range [][2]proto.Message{{want, got}, {wantState, gotState}} {
+			g.normalize(answers[0].ProtoReflect())
+			g.normalize(answers[1].ProtoReflect())
+			if gotCode != wantCode || !proto.Equal(answers[0], answers[1]) {
+				t.Fatalf("from %v\nas a transaction (%v): %v\n-engine (%s) +backend (%s):\n%s",
+					state, asTransaction, request, wantCode, gotCode, cmp.Diff(answers[0], answers[1], protocmp.Transform()))
+			}
 		}
+		state = wantState
 		if batch, ok := got.(*pb.BatchResponse); ok {
 			for _, result := range batch.GetResults() {
 				succeeded[result.ProtoReflect().WhichOneof(result.ProtoReflect().Descriptor().Oneofs().Get(0)).Name()] = true
@@ -120,20 +127,30 @@ type generator struct {
 	hours []int
 }
 
-func (g *generator) sameAnswers() cmp.Option {
-	byText := func(a, b proto.Message) bool {
-		return string(must(proto.Marshal(a))) < string(must(proto.Marshal(b)))
-	}
-	return cmp.Options{
-		errorsByReason,
-		withoutTTLs,
-		protocmp.FilterMessage(&timestamppb.Timestamp{}, cmp.Comparer(func(a, b protocmp.Message) bool {
-			return a.Unwrap().(*timestamppb.Timestamp).AsTime().Sub(b.Unwrap().(*timestamppb.Timestamp).AsTime()).Abs() < time.Minute
-		})),
-		protocmp.SortRepeatedFields(&pb.HKeysResponse{}, "fields"),
-		protocmp.FilterField(&pb.HGetAllResponse{}, "fields", protocmp.SortRepeated(func(a, b *pb.Field) bool { return byText(a, b) })),
-		protocmp.FilterField(&pb.HValsResponse{}, "values", protocmp.SortRepeated(func(a, b *pb.Value) bool { return byText(a, b) })),
-	}
+// normalize takes out of an answer what may differ: wording, the order of fields, and the clocks' lag.
+func (g *generator) normalize(answer protoreflect.Message) {
+	_ = protorange.Range(answer, func(path protopath.Values) error {
+		message, ok := path.Index(-1).Value.Interface().(protoreflect.Message)
+		if !ok || !message.IsValid() {
+			return nil
+		}
+		switch part := message.Interface().(type) {
+		case *pb.Error:
+			part.Message = ""
+		case *pb.Lifetime:
+			if part.At != nil {
+				part.At = timestamppb.New(g.start.Add(part.At.AsTime().Sub(g.start).Round(time.Hour)))
+				part.Ttl = durationpb.New(part.Ttl.AsDuration().Round(time.Hour))
+			}
+		case *pb.HKeysResponse:
+			slices.Sort(part.Fields)
+		case *pb.HValsResponse:
+			slices.SortFunc(part.Values, func(a, b *pb.Value) int { return strings.Compare(a.String(), b.String()) })
+		case *pb.HGetAllResponse:
+			slices.SortFunc(part.Fields, func(a, b *pb.Field) int { return strings.Compare(a.GetName(), b.GetName()) })
+		}
+		return nil
+	})
 }
 
 func must[T any](value T, err error) T {

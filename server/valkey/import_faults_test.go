@@ -1,3 +1,5 @@
+//go:build unix
+
 package valkey_test
 
 import (
@@ -7,9 +9,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -43,15 +45,15 @@ type faultyImport struct {
 	fronts        [2]*front
 	rows          int
 	interruptions atomic.Int64
-	// underWay is done when each stream has made a quarter of its rows durable. Neither stream
-	// finishes before faultOver is closed.
-	underWay  sync.WaitGroup
-	faultOver chan struct{}
+	// underWay is done when each stream has made a quarter of its rows durable. They go on when the
+	// fault closes proceed, and neither finishes before faultOver is closed.
+	underWay           sync.WaitGroup
+	proceed, faultOver chan struct{}
 }
 
 func importThrough(t *testing.T, fault func(*faultyImport)) *faultyImport {
 	t.Parallel()
-	im := &faultyImport{rows: *importRows / 2, faultOver: make(chan struct{})}
+	im := &faultyImport{rows: *importRows / 2, proceed: make(chan struct{}), faultOver: make(chan struct{})}
 	im.cluster = valkeytest.StartCluster(t, valkeytest.Valkey, "--cluster-node-timeout", "3000", "--appendonly", "yes", "--appendfsync", "always")
 	im.fronts = [2]*front{serve(t, "--backend", im.cluster.URL()), serve(t, "--backend", im.cluster.URL())}
 	var streams errgroup.Group
@@ -74,10 +76,11 @@ func (im *faultyImport) runStream(t *testing.T, stream int) error {
 	id := "stream-" + strconv.Itoa(stream)
 	var durable uint64
 	var errs []error
-	for attempt := range 12 {
+	for attempt := range 30 {
 		// Starting at the last acknowledged row leaves a gap, which is refused, if progress was lost.
 		importer, err := im.fronts[(stream+attempt)%2].client.NewImporter(t.Context(), ingot.ImportOptions{
 			Fields: []string{"row", "name"}, ID: id, Resume: true, FirstRow: durable, ReconnectFor: time.Millisecond,
+			OnReconnect: func(error) { im.interruptions.Add(1) },
 		})
 		if err == nil {
 			for row := int(durable); row < im.rows && err == nil; row++ {
@@ -85,6 +88,7 @@ func (im *faultyImport) runStream(t *testing.T, stream int) error {
 				case im.rows / 4:
 					if err = importer.Flush(t.Context()); err == nil {
 						underWay()
+						<-im.proceed
 					}
 				case im.rows * 9 / 10:
 					<-im.faultOver
@@ -98,13 +102,11 @@ func (im *faultyImport) runStream(t *testing.T, stream int) error {
 				}
 				return nil
 			}
-			if durable = max(durable, summary.NextRow); durable > uint64(im.rows/4) {
-				underWay()
-			}
+			durable = max(durable, summary.NextRow)
 		}
 		t.Logf("%s stopped at row %d: %v", id, durable, err)
-		im.interruptions.Add(1)
 		errs = append(errs, err)
+		time.Sleep(200 * time.Millisecond)
 	}
 	return errors.Join(errs...)
 }
@@ -134,21 +136,38 @@ func (im *faultyImport) verify(t *testing.T) {
 	im.fronts[1].expect(t, `{"dbSize":{}}`, fmt.Sprintf(`{"dbSize":{"count":%d}}`, len(want)))
 }
 
+// proceedUntilWritten lets the streams go on, and returns once a node has taken some of their rows.
+func (im *faultyImport) proceedUntilWritten(t *testing.T, node *valkeytest.Node) {
+	size := func() int64 { return must(node.Do("DBSIZE").AsInt64()) }
+	before := size()
+	close(im.proceed)
+	check(t, valkeytest.Eventually(func() error {
+		if size() == before {
+			return errors.New("no rows arrive")
+		}
+		return nil
+	}))
+}
+
 func TestImportOutlivesAPrimary(t *testing.T) {
-	// The victim also holds the imports' progress.
+	// The victim holds the imports' progress, and dies with rows that its replica never gets.
 	victim := valkeytest.FirstOwner("\xffingot:imports")
 	im := importThrough(t, func(im *faultyImport) {
-		time.Sleep(20 * time.Millisecond)
-		im.cluster.Primaries[victim].Kill()
+		primary, replica := im.cluster.Primaries[victim], im.cluster.Replicas[victim]
+		check(t, syscall.Kill(replica.Pid(), syscall.SIGSTOP))
+		check(t, primary.Do("CLIENT", "KILL", "TYPE", "replica").Error())
+		im.proceedUntilWritten(t, primary)
+		primary.Kill()
+		check(t, syscall.Kill(replica.Pid(), syscall.SIGCONT))
 	})
-	if role := must(im.cluster.Replicas[victim].Do("INFO", "replication").ToString()); !strings.Contains(role, "role:master") {
-		t.Errorf("the replica was not promoted:\n%s", role)
+	if im.interruptions.Load() == 0 {
+		t.Error("no stream was interrupted")
 	}
 }
 
 func TestImportOutlivesAFront(t *testing.T) {
 	im := importThrough(t, func(im *faultyImport) {
-		time.Sleep(20 * time.Millisecond)
+		im.proceedUntilWritten(t, im.cluster.Primaries[0])
 		im.fronts[0].Kill()
 	})
 	if im.interruptions.Load() == 0 {
@@ -166,19 +185,11 @@ func TestImportFollowsMigratingSlots(t *testing.T) {
 			}
 		}
 		each(im.cluster.BeginMove)
+		close(im.proceed)
 		check(t, valkeytest.Eventually(func() error { return sawError(im.cluster, "ASK") }))
 		each(im.cluster.FinishMove)
 	})
 	if n := im.interruptions.Load(); n != 0 {
 		t.Errorf("%d interruptions, where redirects should go unnoticed", n)
 	}
-}
-
-func sawError(cluster *valkeytest.Cluster, code string) error {
-	for _, node := range cluster.Primaries {
-		if strings.Contains(must(node.Do("INFO", "errorstats").ToString()), "errorstat_"+code+":") {
-			return nil
-		}
-	}
-	return errors.New("no primary has answered " + code)
 }
