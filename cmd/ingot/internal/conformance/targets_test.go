@@ -1,6 +1,10 @@
 package conformance
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/ingotdb/ingot/server/valkey/valkeytest"
+)
 
 // target is a way to run `ingot serve`.
 type target struct {
@@ -15,4 +19,16 @@ type target struct {
 
 var targets = []target{
 	{name: "embedded", start: func(*testing.T) []string { return nil }, embedded: true},
+	{
+		name: "redis",
+		start: func(t *testing.T) []string {
+			return []string{"--backend", valkeytest.Start(t, valkeytest.Redis).URL()}
+		},
+	},
+	{
+		name: "valkey-cluster",
+		start: func(t *testing.T) []string {
+			return []string{"--backend", valkeytest.StartCluster(t, valkeytest.Valkey).URL()}
+		},
+	},
 }
