@@ -14,6 +14,8 @@ import (
 var (
 	//go:embed scripts/chain.lua
 	chainSource string
+	//go:embed scripts/live.lua
+	liveSource string
 	//go:embed scripts/load.lua
 	loadSource string
 	//go:embed scripts/progress.lua
@@ -25,10 +27,10 @@ var (
 	scriptSources = map[string]string{}
 
 	chainScript     = script("", chainSource)
-	loadScript      = script(" flags=no-writes", loadSource)
+	loadScript      = script(" flags=no-writes", liveSource+loadSource)
 	progressScript  = script(" flags=allow-oom", progressSource)
-	writeRowScript  = script("", rowSource)
-	deleteRowScript = script(" flags=allow-oom", rowSource)
+	writeRowScript  = script("", liveSource+rowSource)
+	deleteRowScript = script(" flags=allow-oom", liveSource+rowSource)
 )
 
 // script returns the digest for EVALSHA. With the first line that it adds, a server that is full or

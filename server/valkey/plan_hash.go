@@ -66,15 +66,7 @@ func planHash(operation *pb.Operation) *plan {
 	case *pb.Operation_HRandField:
 		return planHRandField(kind.HRandField)
 	case *pb.Operation_HExpire:
-		request := kind.HExpire
-		d, ok := deadlineOf(request.GetFieldExpiry())
-		if !ok {
-			return nil
-		}
-		expire := append(command{"HPEXPIRE" + d.suffix, request.GetKey(), d.ms}, conditionWords[request.GetCondition()]...)
-		return step(func(r []reply) *pb.Result {
-			return &pb.Result{Kind: &pb.Result_HExpire{HExpire: &pb.HExpireResponse{Outcomes: each(elements(r[0]), fieldOutcome)}}}
-		}, withFields(expire, request.GetFields()...))
+		return planHExpire(kind.HExpire)
 	case *pb.Operation_HPersist:
 		return step(func(r []reply) *pb.Result {
 			return &pb.Result{Kind: &pb.Result_HPersist{HPersist: &pb.HPersistResponse{Outcomes: each(elements(r[0]), fieldOutcome)}}}
@@ -134,6 +126,22 @@ func planHGetAll(request *pb.HGetAllRequest) *plan {
 	return chain(func(r []reply) *pb.Result {
 		return &pb.Result{Kind: &pb.Result_HGetAll{HGetAll: &pb.HGetAllResponse{Fields: fields(r[0], true, request.GetBinary())}}}
 	}, append([]command{{"HGETALL", key}}, d.onKey(key)...)...)
+}
+
+func planHExpire(request *pb.HExpireRequest) *plan {
+	d, ok := deadlineOf(request.GetFieldExpiry())
+	if !ok {
+		return nil
+	}
+	// Redis would revive a field that has expired but is not yet removed. Reading it removes it.
+	var commands []command
+	for _, field := range request.GetFields() {
+		commands = append(commands, command{"HEXISTS", request.GetKey(), field})
+	}
+	expire := append(command{"HPEXPIRE" + d.suffix, request.GetKey(), d.ms}, conditionWords[request.GetCondition()]...)
+	return step(func(r []reply) *pb.Result {
+		return &pb.Result{Kind: &pb.Result_HExpire{HExpire: &pb.HExpireResponse{Outcomes: each(elements(r[len(r)-1]), fieldOutcome)}}}
+	}, append(commands, withFields(expire, request.GetFields()...))...)
 }
 
 func planHRandField(request *pb.HRandFieldRequest) *plan {

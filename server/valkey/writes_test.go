@@ -117,3 +117,22 @@ func TestAFullServerRefusesGrowthButDeletes(t *testing.T) {
 	}
 	f.expect(t, `{"dbSize":{}}`, `{"dbSize":{"count":0}}`)
 }
+
+func TestUnsweptFieldsNeverComeBack(t *testing.T) {
+	t.Parallel()
+	for _, server := range []string{valkeytest.Redis, valkeytest.Valkey} {
+		node := valkeytest.Start(t, server, "--enable-debug-command", "local")
+		f := serve(t, "--backend", node.URL())
+		check(t, node.Do("DEBUG", "SET-ACTIVE-EXPIRE", "0").Error())
+		for _, key := range []string{"expire", "session", "insert"} {
+			f.expect(t, `{"hSet":{"key":"`+key+`","fields":[{"name":"f","text":"old"}],"fieldExpiry":{"ttl":"0.02s"}}}`, `{"hSet":{"added":1}}`)
+		}
+		time.Sleep(30 * time.Millisecond)
+		must(f.client.Import(t.Context(), ingot.ImportOptions{Fields: []string{"g"}, Mode: ingot.Insert}, func(im *ingot.Importer) error {
+			return im.Add("insert", "new")
+		}))
+		f.expect(t, `{"hExpire":{"key":"expire","fields":["f"],"fieldExpiry":{"ttl":"9s"}}}, {"hGetAll":{"key":"insert"}},
+			{"hSet":{"key":"session","fields":[{"name":"g","text":"new"}],"ifKeyExists":true}}`,
+			`{"hExpire":{"outcomes":["EXPIRE_OUTCOME_MISSING"]}}, {"hGetAll":{"fields":[{"name":"g","text":"new"}]}}, {"hSet":{"added":0,"written":false}}`)
+	}
+}

@@ -57,7 +57,7 @@ for i, key in ipairs(KEYS) do
     content = read_fields(key, names, 1, #names)
   elseif kind == 'hash' then
     content = read_fields(key, ARGV, at + 1, at + count)
-    partial = redis.call('HLEN', key) > #content / 3
+    partial = redis.call('HLEN', key) > #content / 3 and (#content > 0 or has_live_field(key))
   end
   replies[i + 1] = { kind, bounded(redis.call('PEXPIRETIME', key)), partial and 1 or 0, content }
   at = at + 1 + math.max(count, 0)

@@ -12,7 +12,7 @@ if kind ~= 'none' then
   if kind ~= 'hash' then
     return 2
   end
-  if action == 'i' then
+  if action == 'i' and has_live_field(key) then
     return 1
   end
   local stored = ARGV[last + 1] == 'v' and redis.call('HGET', key, ARGV[last + 2])
@@ -39,7 +39,7 @@ if kind ~= 'none' then
       return 1
     end
   end
-  if action ~= 'm' then
+  if action ~= 'm' or not has_live_field(key) then
     redis.call('UNLINK', key)
   end
 end

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ingotdb/ingot/cmd/ingot/internal/shell"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/server/valkey/valkeytest"
 )
 
 var (
@@ -256,9 +257,12 @@ func (d *differential) lapse(meanwhile func()) {
 	passed := time.After(ttl + 2*time.Millisecond)
 	meanwhile()
 	<-passed
-	// Redis goes on counting an expired field until something reads it. Ingot gets no such help.
+	// Redis goes on counting an expired field until something reads it. Ingot's engine gets no such help.
 	for _, read := range reads {
 		d.redis.do(read...)
+		if d.target.expiryLags {
+			d.awaitSweep(read[1])
+		}
 	}
 }
 
@@ -279,6 +283,17 @@ func (d *differential) provokeSnapshot() {
 		}
 	}
 	d.seen["restart from a snapshot"]++
+}
+
+// awaitSweep waits until a key counts only the fields that it lists.
+func (d *differential) awaitSweep(key string) {
+	d.check(valkeytest.Eventually(func() error {
+		results := d.viaTransaction([]*pb.Operation{operation("HLEN", key), operation("HKEYS", key)})
+		if int(results[0].GetHLen().GetCount()) != len(results[1].GetHKeys().GetFields()) {
+			return fmt.Errorf("%s still counts expired fields", key)
+		}
+		return nil
+	}))
 }
 
 // buildHashes makes enough new hashes of one shape for them to share a field-set.

@@ -15,6 +15,8 @@ type target struct {
 	differences map[string]string
 	// embedded means that the data is in Ingot's own engine, whose encodings can be checked.
 	embedded bool
+	// expiryLags means that expired fields still count until a sweep removes them.
+	expiryLags bool
 }
 
 var targets = []target{
@@ -22,13 +24,15 @@ var targets = []target{
 	{
 		name: "redis",
 		start: func(t *testing.T) []string {
-			return []string{"--backend", valkeytest.Start(t, valkeytest.Redis).URL()}
+			return []string{"--backend", valkeytest.Start(t, valkeytest.Redis, "--hz", "100").URL()}
 		},
+		expiryLags: true,
 	},
 	{
 		name: "valkey-cluster",
 		start: func(t *testing.T) []string {
-			return []string{"--backend", valkeytest.StartCluster(t, valkeytest.Valkey).URL()}
+			return []string{"--backend", valkeytest.StartCluster(t, valkeytest.Valkey, "--hz", "100").URL()}
 		},
+		expiryLags: true,
 	},
 }
