@@ -232,7 +232,7 @@ func (g *generator) next() command {
 	pick(g, weightedMakers...)(g)
 	if g.words[0] != "DELEX" && len(g.words) > 1 && g.oneIn(100) { // Redis lets DELEX of a missing key pass
 		if g.doubtful = true; g.oneIn(2) {
-			g.add("extra")
+			g.add("{d}extra")
 		} else {
 			g.words = g.words[:len(g.words)-1]
 		}
