@@ -193,14 +193,14 @@ func (s *scratch) changes(ctx context.Context) (*unit, error) {
 		if !s.wanted.byKey[key].written {
 			continue
 		}
-		entry, err := expandBitmap(after[key])
+		commands, err := difference(ctx, key, s.before[key], after[key])
 		if err != nil {
 			return nil, err
 		}
-		if total += len(entry.GetPlain()); total > maxLoadBytes {
+		if total += sizeOf(commands); total > maxLoadBytes {
 			return nil, errTooLargeToCompute
 		}
-		write.commands = append(write.commands, difference(key, s.before[key], entry)...)
+		write.commands = append(write.commands, commands...)
 	}
 	return write, nil
 }

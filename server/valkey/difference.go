@@ -2,6 +2,7 @@ package valkey
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/ingotdb/ingot/engine/bitmap"
@@ -9,29 +10,91 @@ import (
 	"github.com/ingotdb/ingot/server/backend"
 )
 
-// difference returns the commands that turn a key's value into another. Nil is no value, and strings
-// are plain. With nothing before, the commands replace whatever the key holds.
-func difference(key string, before, after *pb.DumpEntry) (commands []command) {
+// pieceBytes is how much of a long string one command writes.
+const pieceBytes = 16 << 10
+
+// difference returns the commands that turn a key's value into another. Nil is no value. With nothing
+// before, the commands replace whatever the key holds.
+func difference(ctx context.Context, key string, before, after *pb.DumpEntry) (commands []command, err error) {
 	switch {
 	case after == nil && before == nil:
-		return nil
+		return nil, nil
 	case after == nil:
-		return []command{{"UNLINK", key}}
+		return []command{{"UNLINK", key}}, nil
 	case after.GetHash() != nil:
 		if before.GetHash() == nil || isPartial(before) && !isPartial(after) {
 			before, commands = nil, []command{{"UNLINK", key}}
 		}
 		commands = append(commands, fieldDifference(key, before.GetHash().GetFields(), after.GetHash().GetFields())...)
-	case before == nil || before.GetHash() != nil || !bytes.Equal(before.GetPlain(), after.GetPlain()):
+	case isEncoded(after):
+		if commands, err = pieceDifference(ctx, key, before, after); err != nil {
+			return nil, err
+		}
+		if len(commands) > 0 && commands[0][0] == "SET" {
+			before = nil
+		}
+	case !isPlain(before) || !bytes.Equal(before.GetPlain(), after.GetPlain()):
 		before, commands = nil, []command{{"SET", key, string(after.GetPlain())}}
 	}
 	switch after.DeadlineMs {
 	case before.GetDeadlineMs():
-		return commands
+		return commands, nil
 	case 0:
-		return append(commands, command{"PERSIST", key})
+		return append(commands, command{"PERSIST", key}), nil
 	}
-	return append(commands, command{"PEXPIREAT", key, decimal(after.DeadlineMs)})
+	return append(commands, command{"PEXPIREAT", key, decimal(after.DeadlineMs)}), nil
+}
+
+func isPlain(entry *pb.DumpEntry) bool {
+	_, ok := entry.GetValue().(*pb.DumpEntry_Plain)
+	return ok
+}
+
+func isEncoded(entry *pb.DumpEntry) bool {
+	_, ok := entry.GetValue().(*pb.DumpEntry_Bitmap)
+	return ok
+}
+
+// pieceDifference writes only those pieces of a long string that changed, and so no run of zeros.
+func pieceDifference(ctx context.Context, key string, before, after *pb.DumpEntry) (commands []command, err error) {
+	bits, err := bitmap.Decode(after.GetBitmap())
+	if err != nil {
+		return nil, backend.Errorf(pb.ErrorReason_ERROR_REASON_DAMAGED_PAYLOAD, "key %s: %v", backend.Quote(key), err)
+	}
+	var old *bitmap.Bitmap
+	if isEncoded(before) {
+		if old, err = bitmap.Decode(before.GetBitmap()); err != nil {
+			return nil, err
+		}
+	}
+	if old == nil || old.Len() > bits.Len() {
+		old, commands = bitmap.New(), []command{{"SET", key, ""}}
+	}
+	write := func(from int64) {
+		commands = append(commands, command{"SETRANGE", key, decimal(from), string(bits.AppendRange(nil, from, from+pieceBytes))})
+	}
+	if bits.Len() > old.Len() {
+		write(bits.Len() - 1) // grows it once
+	}
+	changed, err := bitmap.Evaluate(ctx, &bitmap.Expr{Op: bitmap.Xor, Operands: []*bitmap.Expr{{Leaf: old}, {Leaf: bits}}})
+	for from := int64(0); err == nil; from += pieceBytes {
+		next := changed.AppendSetBits(nil, uint64(from)*8, 1)
+		if len(next) == 0 {
+			break
+		}
+		from = int64(next[0] / 8)
+		write(from)
+	}
+	return commands, err
+}
+
+func sizeOf(commands []command) (size int) {
+	for _, c := range commands {
+		for _, word := range c {
+			size += len(word)
+		}
+	}
+	return size
 }
 
 func isPartial(entry *pb.DumpEntry) bool {
@@ -85,18 +148,4 @@ func joinPieces(whole, piece *pb.DumpEntry) *pb.DumpEntry {
 		return piece
 	}
 	return whole
-}
-
-// expandBitmap returns an entry whose string, if it has one, is plain.
-func expandBitmap(entry *pb.DumpEntry) (*pb.DumpEntry, error) {
-	encoded, ok := entry.GetValue().(*pb.DumpEntry_Bitmap)
-	if !ok {
-		return entry, nil
-	}
-	bits, err := bitmap.Decode(encoded.Bitmap)
-	if err != nil {
-		return nil, backend.Errorf(pb.ErrorReason_ERROR_REASON_DAMAGED_PAYLOAD, "key %s: %v", backend.Quote(string(entry.Key)), err)
-	}
-	plain := &pb.DumpEntry_Plain{Plain: bits.AppendRange(nil, 0, bits.Len())}
-	return &pb.DumpEntry{Key: entry.Key, DeadlineMs: entry.DeadlineMs, Value: plain}, nil
 }

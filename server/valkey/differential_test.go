@@ -240,7 +240,7 @@ func (g *generator) value(field protoreflect.FieldDescriptor, empty protoreflect
 		}
 		return protoreflect.ValueOf(pick[int64](g, 0, 1, -1, 2, -3, 9, 100, -100, 1<<53+1))
 	case protoreflect.Uint64Kind:
-		return protoreflect.ValueOf(pick[uint64](g, 0, 1, 2, 7, 8, 21, 70))
+		return protoreflect.ValueOf(pick[uint64](g, 0, 1, 2, 7, 8, 21, 70, pick[uint64](g, 9, 40_000, 600_000)))
 	case protoreflect.Uint32Kind:
 		return protoreflect.ValueOf(pick[uint32](g, 1, 2, 8, 13, 63))
 	case protoreflect.BytesKind:

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ingotdb/ingot/engine/bitmap"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 	"github.com/ingotdb/ingot/server/backend"
 )
@@ -129,6 +130,16 @@ func loadedEntry(key string, loaded reply) (entry *pb.DumpEntry, otherType strin
 	switch {
 	case kind == "string" && partial:
 		entry.Value = &pb.DumpEntry_Plain{Plain: unread}
+	case kind == "string" && content.IsArray():
+		if integer(elements(content)[0]) > bitmap.MaxBytes {
+			return nil, "string of more than 512 MiB"
+		}
+		pieces, bits := elements(content), bitmap.New()
+		bits.Grow(integer(pieces[0]))
+		for piece := range slices.Chunk(pieces[1:], 2) {
+			bits.WriteAt(integer(piece[0]), bytesOf(piece[1]))
+		}
+		entry.Value = &pb.DumpEntry_Bitmap{Bitmap: bits.AppendEncoded(nil)}
 	case kind == "string":
 		entry.Value = &pb.DumpEntry_Plain{Plain: bytesOf(content)}
 	case kind == "hash":

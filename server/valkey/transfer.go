@@ -158,12 +158,9 @@ func (f *front) Restore(ctx context.Context, entries []*pb.DumpEntry) (backend.C
 	for len(entries) > 0 && err == nil {
 		var units []*unit
 		for size := 0; len(entries) > 0 && size < groupBytes && err == nil; entries = entries[1:] {
-			var entry *pb.DumpEntry
-			if entry, err = expandBitmap(entries[0]); err == nil {
-				key := string(entry.Key)
-				units = append(units, &unit{keys: []string{key}, commands: difference(key, nil, entry), writes: true})
-				size += entry.SizeVT()
-			}
+			u := &unit{keys: []string{string(entries[0].Key)}, writes: true}
+			u.commands, err = difference(ctx, u.keys[0], nil, entries[0])
+			units, size = append(units, u), size+sizeOf(u.commands)
 		}
 		if err == nil {
 			err = s.doAll(ctx, units...)
