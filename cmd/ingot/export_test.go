@@ -30,7 +30,12 @@ type hashesByKey = map[string]map[string]string
 
 func newSite(t *testing.T, serveFlags ...string) site {
 	t.Helper()
-	s := site{t: t, addr: ingottest.Start(t, serveFlags...).Addr}
+	return siteOf(t, ingottest.Start(t, serveFlags...))
+}
+
+func siteOf(t *testing.T, server *ingottest.Process) site {
+	t.Helper()
+	s := site{t: t, addr: server.Addr}
 	client, err := ingot.Dial(s.addr)
 	s.ok(nil, err)
 	t.Cleanup(func() { _ = client.Close() })

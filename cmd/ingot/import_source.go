@@ -19,7 +19,7 @@ import (
 
 // importMemoryBytes is where the collector stops letting an import's heap double. The heap is a few
 // large buffers, so collecting it often costs next to nothing.
-const importMemoryBytes = 128 << 20
+const importMemoryBytes = 160 << 20
 
 // sourceFlags is what import and import-bits share: the files, how to read them, and the report.
 type sourceFlags struct {

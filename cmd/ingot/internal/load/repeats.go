@@ -31,6 +31,8 @@ type repeatCounter struct {
 	filled  [partitions]uint32
 	spilled [partitions][]uint32 // numbers of blocks in the file
 
+	hashes []uint64 // of one batch
+
 	file       *os.File
 	removeFile func()
 	fileBlocks uint32
@@ -47,6 +49,7 @@ func newRepeatCounter() *repeatCounter {
 
 // add takes the keys of a batch. Null ones belong to bad rows.
 func (c *repeatCounter) add(keys *table.Column, b *table.Batch) {
+	hashes := c.hashes[:0]
 	for row := range b.Rows {
 		if keys.IsNull(row) {
 			continue
@@ -55,7 +58,11 @@ func (c *repeatCounter) add(keys *table.Column, b *table.Batch) {
 		if c.recent[hash%recentHashes] == hash && c.example == "" {
 			c.example = fmt.Sprintf("%.128q on %s", keys.Cell(row), b.Place(row))
 		}
-		c.recent[hash%recentHashes] = hash
+		c.recent[hash%recentHashes], hashes = hash, append(hashes, hash)
+	}
+	c.hashes = hashes
+	// In a loop of their own, the cache misses of these stores overlap.
+	for _, hash := range hashes {
 		partition := hash >> (64 - partitionBits)
 		binary.LittleEndian.PutUint64(c.blocks[partition][c.filled[partition]:], hash)
 		if c.filled[partition] += 8; c.filled[partition] == blockBytes {

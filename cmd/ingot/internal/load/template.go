@@ -1,7 +1,6 @@
 package load
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,8 +19,7 @@ type keyTemplate struct {
 }
 
 func parseKeyTemplate(text string) (keyTemplate, error) {
-	newLiteral := func() []byte { return make([]byte, 0, 32) } // Room for table.AppendShort to read.
-	t := keyTemplate{literals: [][]byte{newLiteral()}}
+	t := keyTemplate{literals: [][]byte{nil}}
 	if !utf8.ValidString(text) {
 		return t, fmt.Errorf("--key %q is not UTF-8", text)
 	}
@@ -37,7 +35,7 @@ func parseKeyTemplate(text string) (keyTemplate, error) {
 			if rest[0] == '}' || !isClosed || strings.Contains(name, "{") {
 				return t, fmt.Errorf("--key %q has an unmatched brace; write {name} for a column, and {{ or }} for a brace", text)
 			}
-			t.columns, t.literals, rest = append(t.columns, name), append(t.literals, newLiteral()), after
+			t.columns, t.literals, rest = append(t.columns, name), append(t.literals, nil), after
 		}
 	}
 	return t, nil
@@ -48,30 +46,16 @@ func parseKeyTemplate(text string) (keyTemplate, error) {
 func (t *keyTemplate) fill(keys *table.Column, b *table.Batch, indexes []int, bad *badRows) {
 	keys.Reset()
 	if missing := slices.Index(indexes, -1); missing >= 0 {
-		cause := fmt.Sprintf("has no %q for its key", t.columns[missing])
+		cause := t.emptyCause(missing)
 		for row := range b.Rows {
 			keys.EndCell()
 			bad.add(row, cause)
 		}
 		return
 	}
-	for row := range b.Rows {
-		data := table.AppendShort(keys.Data, t.literals[0])
-		for i, index := range indexes {
-			cell := cellOf(&b.Columns[index], row)
-			if len(cell) == 0 {
-				bad.add(row, fmt.Sprintf("has no %q for its key", t.columns[i]))
-			}
-			if data = table.AppendShort(data, cell); len(t.literals[i+1]) > 0 {
-				data = table.AppendShort(data, t.literals[i+1])
-			}
-		}
-		if len(data)-len(keys.Data) > maxKeyBytes {
-			data = data[:len(keys.Data)]
-			bad.add(row, "has a key longer than the limit of 64 KiB")
-		}
-		keys.Data = data
-		keys.EndCell()
+	// Most keys are a prefix and an id, which need no work that depends on the row.
+	if len(indexes) != 1 || len(t.literals[1]) > 0 || !table.Prefix(keys, t.literals[0], &b.Columns[indexes[0]]) {
+		t.join(keys, b, indexes, bad)
 	}
 	if !utf8.Valid(keys.Data) {
 		for row := range b.Rows {
@@ -82,8 +66,25 @@ func (t *keyTemplate) fill(keys *table.Column, b *table.Batch, indexes []int, ba
 	}
 }
 
-// cellOf is Column.Cell with the capacity left on, for table.AppendShort.
-func cellOf(column *table.Column, row int) []byte {
-	bounds := binary.LittleEndian.Uint64(column.Offsets[4*row:])
-	return column.Data[uint32(bounds) : bounds>>32]
+func (t *keyTemplate) join(keys *table.Column, b *table.Batch, indexes []int, bad *badRows) {
+	for row := range b.Rows {
+		start := len(keys.Data)
+		keys.Data = append(keys.Data, t.literals[0]...)
+		for i, index := range indexes {
+			cell := b.Columns[index].Cell(row)
+			if len(cell) == 0 {
+				bad.add(row, t.emptyCause(i))
+			}
+			keys.Data = append(append(keys.Data, cell...), t.literals[i+1]...)
+		}
+		if len(keys.Data)-start > maxKeyBytes {
+			keys.Data = keys.Data[:start]
+			bad.add(row, "has a key longer than the limit of 64 KiB")
+		}
+		keys.EndCell()
+	}
+}
+
+func (t *keyTemplate) emptyCause(column int) string {
+	return fmt.Sprintf("the key column %q is empty or missing", t.columns[column])
 }

@@ -28,17 +28,6 @@ var nullSpan = span{start: 1}
 // length. The excess is overwritten by the next cell.
 const shortCell = 32
 
-// AppendShort is append for short slices in hot loops. It may read src, and write dst, past their
-// lengths, though never past their capacities.
-func AppendShort(dst, src []byte) []byte {
-	at := len(dst)
-	if len(src) > shortCell || cap(src) < shortCell || cap(dst)-at < shortCell {
-		return append(dst, src...)
-	}
-	moveShort((*[shortCell]byte)(dst[at:at+shortCell]), (*[shortCell]byte)(src[:shortCell]))
-	return dst[:at+len(src)]
-}
-
 // moveShort copies in halves, which the compiler turns into vector moves and not into a call.
 func moveShort(dst, src *[shortCell]byte) {
 	*(*[16]byte)(dst[:16]) = [16]byte(src[:16])
@@ -80,6 +69,36 @@ func gather(c *Column, text []byte, cells []span, stride int) {
 	c.Data = data[:used]
 }
 
+// Prefix makes dst the cells of src, each after a prefix. It gives up, and reports false, unless the
+// prefix and the cells are short and no cell is empty.
+func Prefix(dst *Column, prefix []byte, src *Column) bool {
+	var head [shortCell]byte
+	if copy(head[:], prefix) < len(prefix) {
+		return false
+	}
+	src.Data = slices.Grow(src.Data, shortCell)
+	text, bounds := src.Data[:cap(src.Data)], src.Offsets
+	size := src.Len()*len(prefix) + len(src.Data)
+	data := slices.Grow(dst.Data[:0], size+shortCell)[:size+shortCell]
+	offsets := slices.Grow(append(dst.Offsets[:0], 0, 0, 0, 0), len(bounds))[:len(bounds)]
+	for i, start, used := 4, 0, 0; i+4 <= len(bounds); i += 4 {
+		end := int(binary.LittleEndian.Uint32(bounds[i : i+4]))
+		if end == start || end-start > 2*shortCell {
+			return false
+		}
+		moveShort((*[shortCell]byte)(data[used:used+shortCell]), &head)
+		used += len(prefix)
+		moveShort((*[shortCell]byte)(data[used:used+shortCell]), (*[shortCell]byte)(text[start:start+shortCell]))
+		if end-start > shortCell {
+			copy(data[used:], text[start:end])
+		}
+		used, start = used+end-start, end
+		binary.LittleEndian.PutUint32(offsets[i:i+4], uint32(used))
+	}
+	*dst = Column{Data: data[:size], Offsets: offsets, Validity: dst.Validity[:0]}
+	return true
+}
+
 // gridCells is how many spans wait in a grid: few enough that they and their text stay in cache.
 const gridCells = 2048
 
@@ -94,7 +113,7 @@ type grid struct {
 
 // next returns room for one row, which counts once it is added.
 func (g *grid) next(b *Batch, room int) []span {
-	if len(g.cells) >= gridCells && g.rows >= 16 {
+	if len(g.cells) >= gridCells/2 && g.rows >= 16 {
 		g.flush(b)
 	}
 	at := len(g.cells)
@@ -104,10 +123,16 @@ func (g *grid) next(b *Batch, room int) []span {
 
 // add keeps the row that next returned, which came from record.
 func (g *grid) add(b *Batch, record span) {
-	g.cells = g.cells[:len(g.cells)+len(b.Columns)]
-	g.rows++
 	b.records = append(b.records, record)
-	b.Rows++
+	g.keep(b, 1)
+}
+
+// keep is add for rows whose records are in place already.
+func (g *grid) keep(b *Batch, rows int) {
+	g.cells = g.cells[:len(g.cells)+rows*len(b.Columns)]
+	g.rows += rows
+	b.Rows += rows
+	b.records = b.records[:b.Rows]
 }
 
 // nextOfNulls is next for a row whose cells begin absent.

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -39,8 +40,16 @@ func (r *csvReader) read(b *Batch) error {
 func (r *csvReader) cutRows(b *Batch) (int, error) {
 	s, check := &r.scanner, r.source.checkForRecords()
 	s.index(b.text)
-	start := 0
+	mayBePlain := check == nil && !s.isPadded && r.width == len(r.header)
+	start, untilPlain := 0, 0
 	for start < s.length && !b.isFull() {
+		if untilPlain--; mayBePlain && untilPlain < 0 {
+			if next := r.cutPlainRows(b, start); next != start {
+				start = next
+				continue
+			}
+			untilPlain = 8 // Quotes come in runs, if not on every row.
+		}
 		cells := r.grid.next(b, r.width)
 		count, end, flaw := s.cut(cells, start)
 		if end == s.length && !r.source.isEnded {
@@ -78,6 +87,21 @@ func (r *csvReader) cutRows(b *Batch) (int, error) {
 		start = end + 1
 	}
 	return min(start, s.length), nil
+}
+
+// cutPlainRows adds some rows, as long as they need no checks, and returns where they end.
+func (r *csvReader) cutPlainRows(b *Batch, start int) int {
+	rows := min(b.maxRows-b.Rows, max(16, gridCells/r.width))
+	cells := r.grid.next(b, rows*r.width)
+	b.records = slices.Grow(b.records, rows)
+	if rows = r.scanner.cutPlain(cells, b.records[b.Rows:b.Rows+rows], r.width, start); rows == 0 {
+		return start
+	}
+	if r.null != nil {
+		r.markNulls(cells[:rows*r.width])
+	}
+	r.grid.keep(b, rows)
+	return int(b.records[b.Rows-1].end) + 1
 }
 
 // checkWidth returns why a row of another width than the names is bad, or "" if all that it adds is

@@ -142,3 +142,19 @@ func TestReadingAllocatesNothingPerRow(t *testing.T) {
 		}
 	}
 }
+
+func TestMarkFindsEveryByteAtEveryPlace(t *testing.T) {
+	text := make([]byte, 64*257)
+	want := make([]byte, len(text)/8)
+	for i := range text {
+		if text[i] = byte(i % 257); strings.IndexByte(";\"\n", text[i]) >= 0 {
+			want[i/8] |= 1 << (i % 8)
+		}
+	}
+	for name, marker := range map[string]func(marks, text []byte, first, second, third byte){"native": mark, "portable": markPortably} {
+		got := make([]byte, len(want))
+		if marker(got, text, ';', '"', '\n'); !slices.Equal(got, want) {
+			t.Errorf("the %s marks are wrong", name)
+		}
+	}
+}

@@ -99,7 +99,8 @@ func scoreDelimiter(top []sample, options Options) (score int) {
 	if options.Columns != nil {
 		fits = len(first) == len(options.Columns)
 	}
-	for _, isMet := range []bool{fits, len(first) > 1, top[0].flaw == quotesSound, len(top[len(top)-1].cells) == len(first)} {
+	isRegular := len(first) > 1 && len(top[len(top)-1].cells) == len(first)
+	for _, isMet := range []bool{fits, len(first) > 1, top[0].flaw == quotesSound, isRegular} {
 		if score *= 2; isMet {
 			score++
 		}

@@ -7,7 +7,7 @@ import (
 )
 
 // csvScanner cuts records into cells in two passes. The first marks, one bit a byte, each delimiter,
-// quote and line end, a word at a time and with no branches. The second hops from mark to mark.
+// quote and line end, a vector at a time and with no branches. The second hops from mark to mark.
 type csvScanner struct {
 	delimiter, lineEnd byte
 	hasQuotes          bool
@@ -45,8 +45,8 @@ func (s *csvScanner) index(text []byte) {
 	mark(s.marks, text[:64*blocks], s.delimiter, quote, s.lineEnd)
 }
 
-// mark sets the bit of each byte that is one of three ASCII characters.
-func mark(marks, text []byte, first, second, third byte) {
+// markPortably sets the bit of each byte that is one of three ASCII characters.
+func markPortably(marks, text []byte, first, second, third byte) {
 	a, b, c := uint64(first)*everyByte, uint64(second)*everyByte, uint64(third)*everyByte
 	marks = marks[:len(text)/8]
 	for i := range marks {
@@ -93,6 +93,45 @@ func (s *csvScanner) cut(cells []span, start int) (count, end int, flaw quoteFla
 			return count, end, flaw
 		}
 		start = end + 1
+	}
+}
+
+// cutPlain is cut for the usual run of records: those with no quotes, no padding and the right width.
+// It fills cells and records from the front until either is full or another kind of record comes,
+// and returns how many records it cut.
+func (s *csvScanner) cutPlain(cells, records []span, width, start int) (count int) {
+	text, marks, delimiter := s.text[:s.length], s.marks, s.delimiter
+	block := start &^ 63
+	word := binary.LittleEndian.Uint64(marks[block>>3:]) &^ (1<<(start&63) - 1)
+	cell, last, first := 0, width-1, start
+	for {
+		for word == 0 {
+			block += 64
+			word = binary.LittleEndian.Uint64(marks[block>>3:])
+		}
+		end := block + bits.TrailingZeros64(word)
+		if word &= word - 1; uint(end) >= uint(len(text)) || uint(cell) >= uint(len(cells)) {
+			return count
+		}
+		cells[cell] = span{uint32(start), uint32(end)}
+		if cell != last {
+			if text[end] != delimiter {
+				return count
+			}
+		} else {
+			if text[end] != s.lineEnd || count == len(records) {
+				return count
+			}
+			if lead := text[first]; (lead <= ' ' || lead == delimiter) && s.isBlank(first, end) {
+				return count
+			}
+			if text[end-1] == '\r' {
+				cells[cell].end = uint32(s.beforeReturns(start, end))
+			}
+			records[count] = span{uint32(first), uint32(end)}
+			count, last, first = count+1, last+width, end+1
+		}
+		cell, start = cell+1, end+1
 	}
 }
 

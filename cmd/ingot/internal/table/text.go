@@ -43,6 +43,8 @@ type textSource struct {
 	rest    []byte // read but not yet taken; may lie in the last batch
 	line    int64  // the line on which rest begins
 	isEnded bool   // nothing follows rest
+	// isDrained means that rest has no whole record, so none is held up by waiting for more.
+	isDrained bool
 }
 
 // readRows gives cutRows text until it has added a row. cutRows returns where its rows end.
@@ -60,6 +62,7 @@ func (s *textSource) readRows(b *Batch, rows *grid, cutRows func(*Batch) (int, e
 		}
 		rows.flush(b)
 		s.take(taken)
+		s.isDrained = !b.isFull()
 		if b.Rows > 0 {
 			lastLine := s.line - int64(bytes.Count(b.text[b.records[b.Rows-1].start:taken], []byte{s.lineEnd}))
 			b.isRowPerLine = b.records[0].start == 0 && lastLine == b.first+int64(b.Rows-1)
@@ -84,7 +87,7 @@ func (s *textSource) fill(b *Batch, needsMore bool) error {
 	}
 	text := b.text[:size+textPadding]
 	length := copy(text, s.rest)
-	if !s.isEnded && length < size {
+	if !s.isEnded && length < size && (needsMore || s.isDrained) {
 		n, err := s.read(text[length:size])
 		length += n
 		if s.isEnded = errors.Is(err, io.EOF); err != nil && !s.isEnded {
