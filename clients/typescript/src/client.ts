@@ -96,7 +96,7 @@ export class Client extends BitmapCommands {
     otherwise?: (batch: Batch) => F,
   ): Promise<TransactionResult<Settled<T>, Settled<F>>> {
     const [onSuccess, onFailure] = [new Batch(), new Batch()];
-    const [replies, otherReplies] = [commands(onSuccess), otherwise?.(onFailure) ?? ([] as unknown as F)];
+    const [replies, otherReplies] = [commands(onSuccess), otherwise?.(onFailure) ?? []];
     const { succeeded, results } = await this.call(pb.BatchService.method.transaction, {
       guards: guards.map(encodeGuard),
       onSuccess: onSuccess.operations,
@@ -105,7 +105,7 @@ export class Client extends BitmapCommands {
     (succeeded ? onSuccess : onFailure).settle(results);
     return succeeded
       ? { succeeded, results: await Promise.all(replies) }
-      : { succeeded: false, results: await Promise.all(otherReplies) };
+      : { succeeded: false, results: await Promise.all(otherReplies as F) };
   }
 
   /** Iterates over the keys that match a glob. */
