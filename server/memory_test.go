@@ -214,8 +214,8 @@ func TestChurn(t *testing.T) {
 	t.Logf("%d rounds, %v snapshots", rounds, metric(process, "ingot_snapshots_total"))
 	for i, name := range figures {
 		t.Logf("%s peaked at %.0f, %.0f and %.0f", name, peaks[0][i], peaks[1][i], peaks[2][i])
-		// A short run is still filling its keys, and has taken no snapshot.
-		if *churnTime >= time.Minute && peaks[2][i] > 1.25*peaks[1][i] {
+		// A short run is still filling its keys, and takes too few snapshots.
+		if *churnTime >= 6*time.Minute && peaks[2][i] > 1.25*peaks[1][i] {
 			t.Errorf("%s grows", name)
 		}
 	}

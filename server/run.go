@@ -27,7 +27,7 @@ func (s *Server) command(method protoreflect.MethodDescriptor) unaryHandler {
 	}
 	return func(call *wire.Call, message *wire.Message, meter *wire.Meter) (*wire.Reply, error) {
 		operation := &pb.Operation{}
-		if err := message.Decode(operation.ProtoReflect().Mutable(requestCase).Message().Interface().(wire.Decodable)); err != nil {
+		if err := message.DecodeAsField(operation, requestCase.Number()); err != nil {
 			return nil, err
 		}
 		results, done, err := s.run(call.Context(), []*pb.Operation{operation}, nil, meter)

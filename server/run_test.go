@@ -156,9 +156,9 @@ func field(number protowire.Number, parts ...[]byte) raw {
 func TestFaultsOfEncoding(t *testing.T) {
 	f := serve(t)
 	set := must(proto.Marshal(parse(&pb.SetRequest{}, `{"key":"k","value":{"text":"v"}}`)))
-	newer := raw(slices.Concat(set, field(99, []byte("a condition from a newer client"))))
+	newer := slices.Concat(set, field(99, []byte("a condition from a newer client")))
 	expectFailure(t, f.try("Set", newer), "UNKNOWN_FIELD", "SetRequest has a field numbered 99")
-	expectFailure(t, f.try("Set", raw(slices.Concat(set, field(3, field(9))))), "UNKNOWN_FIELD", "Expiry has a field numbered 9")
+	expectFailure(t, f.try("Set", slices.Concat(set, field(3, field(9)))), "UNKNOWN_FIELD", "Expiry has a field numbered 9")
 	expectFailure(t, f.try("Get", field(1, []byte{0xff})), "INVALID_REQUEST", "GetRequest.key is not valid UTF-8")
 	expectFailure(t, f.try("Set", raw(set[:len(set)-1])), "INVALID_REQUEST", "not valid protobuf")
 	expectFailure(t, f.try("Set"), "INVALID_REQUEST", "no request")
@@ -167,7 +167,7 @@ func TestFaultsOfEncoding(t *testing.T) {
 	expectFailure(t, f.try("HSet", raw(bytes.Repeat(field(2), 4<<20))), "LIMIT_EXCEEDED", "so many elements")
 	expectFailure(t, f.try("Set", make(raw, 64<<20+1)), "LIMIT_EXCEEDED", "64 MiB")
 
-	results := f.do("Batch", raw(slices.Concat(field(1, field(40, newer)), field(1, field(9)), field(1, field(110))))).(*pb.BatchResponse).Results
+	results := f.do("Batch", slices.Concat(field(1, field(40, newer)), field(1, field(9)), field(1, field(110)))).(*pb.BatchResponse).Results
 	for _, result := range results[:2] {
 		if result.GetError().GetReason() != pb.ErrorReason_ERROR_REASON_UNKNOWN_FIELD {
 			t.Errorf("got %v", result)
@@ -204,7 +204,7 @@ func TestPipelineReadsOvertakeWaitingWrites(t *testing.T) {
 	p.expect(`{"id":2,"error":{"code":2,"reason":"ERROR_REASON_OUTCOME_UNKNOWN","message":"the write may not have reached the disk: input/output error"}}`)
 
 	// A message that fails as a whole leaves the stream open.
-	p.send(`{"id":4,"operations":[{}],"transaction":{}}`, raw(slices.Concat([]byte{1 << 3, 5}, field(9))), `{"id":6,"transaction":{}}`)
+	p.send(`{"id":4,"operations":[{}],"transaction":{}}`, slices.Concat(raw{1 << 3, 5}, field(9)), `{"id":6,"transaction":{}}`)
 	p.expect(`{"id":4,"error":{"code":3,"reason":"ERROR_REASON_INVALID_REQUEST","message":"operations and transaction cannot both be set"}}`)
 	p.expect(`{"id":5,"error":{"code":3,"reason":"ERROR_REASON_UNKNOWN_FIELD","message":"PipelineRequest has a field numbered 9 that this server does not know"}}`)
 	p.expect(`{"id":6,"transaction":{"succeeded":true}}`)

@@ -27,7 +27,7 @@ import (
 
 // streamWorkers is how many goroutines are kept for calls. Their stacks have already grown, which
 // saves a short call a good part of its cost. Further calls get goroutines of their own.
-const streamWorkers = 128
+const streamWorkers = 64
 
 var (
 	errStarting = backend.Errorf(pb.ErrorReason_ERROR_REASON_NOT_APPLIED, "the server is starting")

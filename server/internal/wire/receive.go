@@ -11,13 +11,18 @@ import (
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/encoding/gzip"
 	"google.golang.org/grpc/mem"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
-// gzipMaxRatio is the most that DEFLATE can expand its input.
-const gzipMaxRatio = 1032
+const (
+	// gzipMaxRatio is the most that DEFLATE can expand its input.
+	gzipMaxRatio = 1032
+	// prefixBytes is kept free before a message, for a field's tag and length.
+	prefixBytes = 16
+)
 
 // messageSource is the part of grpc-go's transport stream that lies under RecvMsg. RecvMsg buffers a
 // whole message before any hook can see its size, so it cannot keep to a budget; here we learn the
@@ -37,6 +42,8 @@ type Message struct {
 	// OperationFaults has, by index, the operations of a batch that are refused by themselves.
 	OperationFaults map[int]error
 
+	// framed is Data with prefixBytes before it.
+	framed            []byte
 	buffer            *[]byte
 	received, decoded *share
 }
@@ -52,6 +59,16 @@ func (m *Message) Decode(request Decodable) error {
 		return m.Fault
 	}
 	return DecodePart(m.Data, request)
+}
+
+// DecodeAsField fills the field of parent that has the given number and the message's type.
+func (m *Message) DecodeAsField(parent Decodable, number protowire.Number) error {
+	if m.Fault != nil {
+		return m.Fault
+	}
+	field := m.framed[prefixBytes-protowire.SizeTag(number)-protowire.SizeVarint(uint64(len(m.Data))):]
+	protowire.AppendVarint(protowire.AppendTag(field[:0], number, protowire.BytesType), uint64(len(m.Data)))
+	return DecodePart(field, parent)
 }
 
 // DecodePart is Decode for a part of a message that has no fault.
@@ -73,7 +90,7 @@ func (m *Message) Recycle() {
 	m.Release()
 	if m.buffer != nil {
 		buffers.Put(m.buffer)
-		m.buffer, m.Data = nil, nil
+		m.buffer, m.framed, m.Data = nil, nil, nil
 	}
 }
 
@@ -155,17 +172,21 @@ func (c *Call) readBody(ctx context.Context, source messageSource, message *Mess
 		}
 	}
 	if length > FreeBytes {
-		message.buffer = buffers.Get(length)
-		message.Data = *message.buffer
+		message.buffer = buffers.Get(prefixBytes + length)
+		message.framed = *message.buffer
 	} else {
-		message.Data = make([]byte, length)
+		message.framed = make([]byte, prefixBytes+length)
 	}
+	message.Data = message.framed[prefixBytes:]
 	if err := c.fill(source, message.Data); err != nil || !compressed {
 		return err
 	}
-	message.Data, err = decompress(message.Data)
+	if message.framed, err = decompress(message.Data); err != nil {
+		return err
+	}
+	message.Data = message.framed[prefixBytes:]
 	message.received.shrink(length + len(message.Data))
-	return err
+	return nil
 }
 
 func (c *Call) fill(source messageSource, data []byte) error {
@@ -190,6 +211,7 @@ func (c *Call) readFailure() error {
 	return backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "the stream ends in the middle of a request")
 }
 
+// decompress returns the message after prefixBytes of room.
 func decompress(compressed []byte) ([]byte, error) {
 	var data []byte
 	reader, err := encoding.GetCompressor(gzip.Name).Decompress(bytes.NewReader(compressed))
@@ -197,12 +219,12 @@ func decompress(compressed []byte) ([]byte, error) {
 		if closer, ok := reader.(io.Closer); ok {
 			defer closer.Close()
 		}
-		data, err = io.ReadAll(io.LimitReader(reader, backend.MaxMessageBytes+1))
+		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(make([]byte, prefixBytes)), io.LimitReader(reader, backend.MaxMessageBytes+1)))
 	}
 	switch {
 	case err != nil:
 		return nil, backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "the request is not valid gzip: %v", err)
-	case len(data) > backend.MaxMessageBytes:
+	case len(data) > prefixBytes+backend.MaxMessageBytes:
 		return nil, backend.Errorf(pb.ErrorReason_ERROR_REASON_LIMIT_EXCEEDED,
 			"the request decompresses to more than the limit of 64 MiB: send it in parts")
 	}
