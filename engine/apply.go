@@ -104,7 +104,7 @@ func (p *place) editBits(edit func(*bitmap.Bitmap)) {
 
 // editInline changes a short string, first padding it to a length.
 func (p *place) editInline(length int, edit func([]byte)) {
-	text := append(p.shard.scratch.payload[:0], p.Payload...)
+	text := p.shard.scratch.copyOf(p.Payload)
 	text = append(text, make([]byte, max(length-len(text), 0))...)
 	edit(text)
 	p.update(&table.Record{Kind: kindInline, Deadline: p.Deadline, Payload: text})

@@ -137,6 +137,8 @@ type packScratch struct {
 	payload, identity []byte
 }
 
+func (s *packScratch) copyOf(payload []byte) []byte { return append(s.payload[:0], payload...) }
+
 // applyFields applies an opFields.
 func (p *place) applyFields(pairs []byte) {
 	v := p.value()
@@ -205,7 +207,7 @@ func (p *place) spliceFields(v *value, pairs []byte) bool {
 		return false
 	}
 	edited := *v
-	edited.Payload = append(p.shard.scratch.payload[:0], v.Payload...)
+	edited.Payload = p.shard.scratch.copyOf(v.Payload)
 	for range maxPairs {
 		var f field
 		f, pairs = cutPair(pairs)

@@ -205,7 +205,8 @@ func (im *Importer) stage(into *portion, first, end int) {
 		key := rows.Keys.cell(row)
 		hash := table.Hash(key, seed)
 		group := &into.groups[shardOf(hash)]
-		data := append(group.data, key...)
+		data := group.data
+		data = append(data, key...)
 		cellsAt := len(data)
 		if len(rows.Deletes) == 0 || !bitAt(rows.Deletes, row) {
 			present := false

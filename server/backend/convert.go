@@ -236,7 +236,8 @@ func (b *RowsBuilder) newRow(exists bool, cells [][]byte) *pb.FoundRow {
 			const rowsAtOnce = 32
 			b.cells = make([][]byte, len(cells)*min(len(b.rows)-b.count+1, rowsAtOnce))
 		}
-		row.BinaryValues, b.cells = append(b.cells[:0:len(cells)], cells...), b.cells[len(cells):]
+		row.BinaryValues, b.cells = b.cells[:len(cells):len(cells)], b.cells[len(cells):]
+		copy(row.BinaryValues, cells)
 		return row
 	}
 	row.Values = make([]string, len(cells))

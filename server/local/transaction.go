@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ingotdb/ingot/engine"
@@ -35,7 +36,8 @@ func (l *local) Transact(ctx context.Context, request *pb.TransactionRequest, me
 		return nil
 	})
 	if err != nil {
-		return nil, nil, translate(err)
+		// A guard's error tells of the state that it saw, which must be durable first.
+		return nil, nil, translate(cmp.Or(c.commit.Wait(ctx), err))
 	}
 	return &pb.TransactionResponse{Succeeded: &succeeded, Results: c.results}, pending(c.commit), nil
 }
