@@ -40,8 +40,11 @@ func TestOnlyStalledCallersLoseTheirShare(t *testing.T) {
 			time.Sleep(stallTime / 2)
 			slow.call.steps.Add(1)
 		}
-		if len(granted) != 1 || working.bytes != 20 || slow.bytes != 40 || stalled.bytes != 0 {
-			t.Fatalf("the shares are %d, %d and %d", working.bytes, slow.bytes, stalled.bytes)
+		b.mu.Lock()
+		held := [3]int64{working.bytes, slow.bytes, stalled.bytes}
+		b.mu.Unlock()
+		if len(granted) != 1 || held != [3]int64{20, 40, 0} {
+			t.Fatalf("the shares are %v", held)
 		}
 		for _, s := range []*share{working, slow, stalled, <-granted} {
 			s.release()
