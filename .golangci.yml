@@ -16,23 +16,23 @@ linters:
     depguard:
       rules:
         engine:
-          files: ["**/engine/**"]
+          files: ["${base-path}/engine/**"]
           deny:
             - { pkg: google.golang.org/grpc, desc: the engine is embeddable }
             - { pkg: github.com/ingotdb/ingot/gen, desc: the engine is embeddable }
             - { pkg: github.com/ingotdb/ingot/server, desc: imports point towards the engine }
             - { pkg: github.com/ingotdb/ingot/clients, desc: imports point towards the engine }
         client:
-          files: ["**/clients/go/**", "!$test"]
+          files: ["${base-path}/clients/go/**", "!$test"]
           deny:
             - { pkg: github.com/ingotdb/ingot/server, desc: the client speaks only the wire API }
             - { pkg: github.com/ingotdb/ingot/engine, desc: the client speaks only the wire API }
         server:
-          files: ["**/server/**", "!$test"]
+          files: ["${base-path}/server/**", "!$test"]
           deny:
             - { pkg: github.com/ingotdb/ingot/clients, desc: the server does not call itself }
         unsafe:
-          files: ["$all", "!**/engine/internal/raw/**"]
+          files: ["$all", "!${base-path}/engine/internal/raw/**"]
           deny:
             - { pkg: unsafe, desc: unsafe code stays in engine/internal/raw }
   exclusions:

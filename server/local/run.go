@@ -27,6 +27,12 @@ type call struct {
 	commit engine.Commit
 	// unlocked is work on copies of values, which waits until the locks are released.
 	unlocked []unlockedWork
+	// A call of one operation, as every unary RPC is, needs no more memory than this.
+	lone struct {
+		keys    [2]string
+		results [1]*pb.Result
+		room    [1]pb.Result
+	}
 }
 
 type unlockedWork struct {
@@ -36,7 +42,9 @@ type unlockedWork struct {
 
 func (l *local) newCall(ctx context.Context, meter backend.Meter, operations int) *call {
 	c := &call{ctx: ctx, store: l.store, meter: func(int) error { return nil }}
-	c.results, c.room = make([]*pb.Result, 0, operations), make([]pb.Result, operations)
+	if c.results, c.room = c.lone.results[:0], c.lone.room[:]; operations > 1 {
+		c.results, c.room = make([]*pb.Result, 0, operations), make([]pb.Result, operations)
+	}
 	if meter != nil {
 		c.meter = meter.Take
 	}
@@ -45,7 +53,10 @@ func (l *local) newCall(ctx context.Context, meter backend.Meter, operations int
 
 func (l *local) Run(ctx context.Context, operations []*pb.Operation, meter backend.Meter) ([]*pb.Result, backend.Commit) {
 	c := l.newCall(ctx, meter, len(operations))
-	keys := make([]string, 0, min(2*len(operations), 2*maxSharedKeys))
+	keys := c.lone.keys[:0]
+	if len(operations) > 1 {
+		keys = make([]string, 0, 2*maxSharedKeys)
+	}
 	for len(operations) > 0 {
 		var traits backend.Traits
 		count := 1
