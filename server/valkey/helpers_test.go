@@ -1,6 +1,7 @@
 package valkey_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -25,7 +26,12 @@ func serve(t *testing.T, flags ...string) *front {
 	process := ingottest.Start(t, flags...)
 	client, err := ingot.Dial(process.Addr)
 	check(t, err)
-	t.Cleanup(func() { client.Close() })
+	t.Cleanup(func() {
+		client.Close()
+		if strings.Contains(process.Log(), "DATA RACE") { // under GOFLAGS=-race
+			t.Error("the front has a data race")
+		}
+	})
 	return &front{process, client, pb.NewBatchServiceClient(client.Conn())}
 }
 
