@@ -79,9 +79,9 @@ restarts. It exits with status 0 only when every row is accounted for and on dis
 			}
 			switch {
 			case account.CanResume && errors.Is(err, load.ErrRejects):
-				err = fmt.Errorf("%w\nMend the file and import it again, or leave such rows out with --resume --max-rejects N --rejects FILE", err)
+				err = fmt.Errorf("%w (mend the file, or carry on with --resume --max-rejects N --rejects FILE)", err)
 			case account.CanResume:
-				err = fmt.Errorf("%w\nWhile the files stay as they are, --resume carries on after row %d", err, account.Rows)
+				err = fmt.Errorf("%w (while the files stay as they are, --resume carries on after row %d)", err, account.Rows)
 			}
 			return &importOutcome{account, account.Rows - account.PassedOver, account.Rejected, describeRows(account)}, err
 		})

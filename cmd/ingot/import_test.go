@@ -66,6 +66,10 @@ func TestImportedFileReadsBackAfterARestart(t *testing.T) {
 
 func TestImportFlagsShapeTheRows(t *testing.T) {
 	s := newSite(t, "--memory-only")
+	s.imports("1 row: 1 written", s.file("case.csv", " ID ,Name\n1,x\n"), "--key=u:{id}")
+	s.holds(hashesByKey{"u:1": {"id": "1", "Name": "x"}})
+	s.ok(nil, s.FlushAll(t.Context()))
+
 	key := "--key={{u}}:{id}:{eu}"
 	s.imports("3 rows: 3 written", s.file("a.csv", "ID ;eu;v;a\n1;y;5;x\n2;n;5;NA\n"), s.file("empty.csv", ""),
 		s.file("b.jsonl", `{"eu":"y","id":3,"v":5,"late":[1]}`), key, "--exclude=id,EU", "--null=NA")

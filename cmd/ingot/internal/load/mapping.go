@@ -124,6 +124,10 @@ func (m *mapping) pickColumns(names []string, isComplete bool) (err error) {
 		if excluded[i] || name == table.NoteColumn {
 			continue
 		}
+		// A header that differs from --key in letter case gives the same hash as one that does not.
+		if part := slices.Index(m.keyColumns, i); part >= 0 && name != m.key.columns[part] {
+			name = strings.TrimSpace(m.key.columns[part])
+		}
 		if first, isTaken := taken[name]; isTaken {
 			return repeatedColumn(name, first, i)
 		}

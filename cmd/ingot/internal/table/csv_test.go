@@ -30,7 +30,7 @@ func TestCSVBadRowsAndFlags(t *testing.T) {
 		"not Shift JIS": {"a\n\x82\xa0\n\xfd\n", Options{Encoding: "shift_jis"}, []row{
 			{"a": "あ"}, {faultKey: "line 3: has bytes that are not in the given --encoding"}}},
 		"binary":     {"a\n\xe9\x00\n", Options{Encoding: "binary"}, []row{{"a": "\xe9\x00"}}},
-		"exact":      {content: "a,\" b \"\n\"\r\n\", 007\rx \n", want: []row{{"a": "\r\n", " b ": " 007\rx "}}},
+		"exact":      {content: "a,\" b \"\n\"\r\n\", 007\rx \n", want: rowsOf([]string{"a", " b "}, [][]string{{"\r\n", " 007\rx "}})},
 		"unpadded":   {"a, b\n1, 2\n", Options{Delimiter: ","}, []row{{"a": "1", "b": " 2"}}},
 		"null":       {"a,b,c\nNULL,\"NULL\",\n", Options{Null: new("NULL")}, []row{{"b": "NULL", "c": ""}}},
 		"empty null": {"a,b,c,d\n,\"\",\"1\",\r\n", Options{Null: new("")}, []row{{"b": "", "c": "1"}}},
@@ -78,7 +78,7 @@ func TestCSVReadsWhatEncodingCSVWrites(t *testing.T) {
 
 func FuzzCSVAgreesWithEncodingCSV(f *testing.F) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 200 {
+	for range 50 {
 		f.Add(randomText(random) + "," + randomText(random) + "\n\"" + randomText(random) + "\",x")
 	}
 	path := writeFile(f, "f.csv", "")

@@ -151,7 +151,7 @@ func (r *csvReader) cutSamples(delimiter byte, count int) (samples []sample) {
 				next.cells = append(next.cells, text)
 			}
 			next.isPadded = width > 1 && bytes.Count(s.text[start:end], []byte{delimiter, ' '}) >= width-1 &&
-				!slices.ContainsFunc(cells[1:len(next.cells)], func(cell span) bool { return s.followsDelimiter(cell) })
+				!slices.ContainsFunc(cells[1:len(next.cells)], s.followsDelimiter)
 			samples = append(samples, next)
 		}
 		start = end + 1

@@ -95,7 +95,8 @@ func (c *flatCursor) appendTo(column *Column, rows int) error {
 
 func (v *spelledValues) spell(page parquet.Page, spelling spelling) error {
 	data := page.Data()
-	text, offsets := v.ownText[:0], append(v.ownOffsets[:0], 0)
+	text, offsets := v.ownText[:0], v.ownOffsets[:0]
+	offsets = append(offsets, 0)
 	switch {
 	case spelling.isVerbatim && data.Kind() == encoding.ByteArray:
 		v.use(data.ByteArray())
