@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -20,6 +21,11 @@ import (
 const (
 	maxSharedOperationBytes = 32 << 10
 	maxSharedOperations     = 512
+	// With so many messages unanswered, the next one gathers until a reply comes or maxHold passes.
+	// Callers then fall into a few large groups, and the cost of a message is spread over each.
+	busyMessages = 2
+	maxHold      = time.Millisecond
+	maxYields    = 4
 
 	// The field numbers of PipelineRequest.
 	pipelineIDField         = 1
@@ -29,8 +35,8 @@ const (
 // errSendAlone means that a shared message was refused as a whole, perhaps for another's operation.
 var errSendAlone = errors.New("send the operation by itself")
 
-// pipeline runs the operations of concurrent callers over one Pipeline stream. Whatever gathers
-// while one message is being sent becomes the next, so nobody waits for a timer.
+// pipeline runs the operations of concurrent callers over one Pipeline stream. An operation on
+// a quiet stream leaves at once; on a busy one, those that gather meanwhile become one message.
 type pipeline struct {
 	conn *grpc.ClientConn
 
@@ -43,6 +49,13 @@ type pipelineStream struct {
 	wake     chan struct{}
 	inFlight map[uint64][]*waiter // By message id. Guarded by the pipeline's mu.
 	crowded  bool                 // Whether the last reply woke several callers. Guarded likewise.
+}
+
+func (s *pipelineStream) wakeSender() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
 }
 
 // waiter is one caller's operation. It holds the encoding rather than the caller's memory, which is
@@ -94,11 +107,8 @@ func (p *pipeline) enqueue(w *waiter) {
 		p.stream = &pipelineStream{wake: make(chan struct{}, 1), inFlight: map[uint64][]*waiter{}}
 		go p.run(p.stream)
 	}
-	if p.queue = append(p.queue, w); len(p.queue) == 1 {
-		select {
-		case p.stream.wake <- struct{}{}:
-		default:
-		}
+	if p.queue = append(p.queue, w); len(p.queue) == 1 || len(p.queue) == maxSharedOperations {
+		p.stream.wakeSender()
 	}
 }
 
@@ -139,32 +149,47 @@ func (p *pipeline) run(s *pipelineStream) {
 }
 
 func (p *pipeline) send(ctx context.Context, s *pipelineStream, stream grpc.ClientStream) {
-	for id := uint64(1); ; {
+	hold := time.NewTimer(maxHold)
+	hold.Stop()
+	for id, holding := uint64(1), false; ; {
+		overdue := false
 		select {
 		case <-s.wake:
+		case <-hold.C:
+			overdue, holding = true, false
 		case <-ctx.Done():
 			return
 		}
-		for message := p.take(s, id); message != nil; message = p.take(s, id) {
-			if id++; stream.SendMsg(message) != nil {
+		message, held := p.take(s, id, overdue)
+		for ; message != nil; message, held = p.take(s, id, false) {
+			hold.Stop()
+			if id, holding = id+1, false; stream.SendMsg(message) != nil {
 				return // The receiver learns why.
 			}
+		}
+		if held && !holding {
+			holding = true
+			hold.Reset(maxHold)
 		}
 	}
 }
 
-// take turns the queue into a PipelineRequest, or returns nil when there is nothing to send.
-func (p *pipeline) take(s *pipelineStream, id uint64) mem.Buffer {
+// take turns the queue into a PipelineRequest. It returns nil when the queue is empty or held back.
+func (p *pipeline) take(s *pipelineStream, id uint64, overdue bool) (message mem.Buffer, held bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	// The first caller that a reply wakes would otherwise get a message to itself.
-	if s.crowded && len(p.queue) > 0 {
+	if !overdue && len(s.inFlight) >= busyMessages && len(p.queue) < maxSharedOperations {
+		return nil, len(p.queue) > 0
+	}
+	// The callers that a reply woke come back one by one, so let them run while the queue grows.
+	for seen, turns := 0, 0; s.crowded && len(p.queue) > seen && turns < maxYields; turns++ {
+		seen = len(p.queue)
 		p.mu.Unlock()
 		runtime.Gosched()
 		p.mu.Lock()
 	}
 	if p.stream != s || len(p.queue) == 0 {
-		return nil
+		return nil, false
 	}
 	group := slices.Clone(p.queue[:min(len(p.queue), maxSharedOperations)])
 	p.queue = slices.Delete(p.queue, 0, len(group))
@@ -178,7 +203,7 @@ func (p *pipeline) take(s *pipelineStream, id uint64) mem.Buffer {
 	for _, w := range group {
 		data = append(data, w.encoded...)
 	}
-	return mem.SliceBuffer(data)
+	return mem.SliceBuffer(data), false
 }
 
 func (p *pipeline) receive(s *pipelineStream, stream pb.BatchService_PipelineClient) error {
@@ -191,6 +216,7 @@ func (p *pipeline) receive(s *pipelineStream, stream pb.BatchService_PipelineCli
 		group := s.inFlight[reply.GetId()]
 		delete(s.inFlight, reply.GetId())
 		s.crowded = len(group) > 1 || len(s.inFlight) > 0
+		queued := len(p.queue) > 0
 		p.mu.Unlock()
 		err = messageError(reply, len(group))
 		for i, w := range group {
@@ -199,6 +225,9 @@ func (p *pipeline) receive(s *pipelineStream, stream pb.BatchService_PipelineCli
 			} else {
 				w.finish(reply.Results[i], true, nil)
 			}
+		}
+		if queued {
+			s.wakeSender()
 		}
 	}
 }
