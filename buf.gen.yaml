@@ -6,7 +6,7 @@ plugins:
     opt: paths=source_relative
   - local: [go, tool, protoc-gen-go-grpc]
     out: gen
-    # Without an embedded default, an RPC that has no handler fails to compile.
+    # The server routes by descriptor, and refuses to start if an RPC has no route.
     opt: [paths=source_relative, require_unimplemented_servers=false]
   - local: [go, tool, protoc-gen-go-vtproto]
     out: gen
