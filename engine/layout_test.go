@@ -230,3 +230,36 @@ func BenchmarkImportNarrowRows(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*batchRows*batches), "ns/row")
 }
+
+func TestRowReaderReadsEveryEncoding(t *testing.T) {
+	f := openFixture(t, engine.Options{})
+	f.load(people, rowsOf([]string{"row", "", null, "1234567"}, []string{"extended", "bo", "b@b", "40"}))
+	f.load(engine.ImportPlan{Fields: []string{"age", "plan"}}, rowsOf([]string{"other", "7", "free"}))
+	f.hSet("extended", "plan", "pro")
+	f.hSet("own", "age", "1")
+	f.hSet("large", "age", "2", "bio", strings.Repeat("x", 9000))
+	reader := engine.NewRowReader([]string{"age", "plan", "name", "email", "age"})
+	for _, c := range [][2]string{
+		{"row", "true [1234567 - = - 1234567]"}, {"other", "true [7 free - - 7]"}, {"extended", "true [40 pro bo b@b 40]"},
+		{"own", "true [1 - - - 1]"}, {"large", "true [2 - - - 2]"}, {"missing", "false [- - - - -]"}, {"row", "true [1234567 - = - 1234567]"},
+	} {
+		f.on(c[0], func(tx *engine.Tx) error {
+			values, exists, err := reader.Read(tx, c[0])
+			var shown []string
+			for _, value := range values {
+				switch {
+				case value == nil:
+					shown = append(shown, "-")
+				case len(value) == 0:
+					shown = append(shown, "=")
+				default:
+					shown = append(shown, string(value))
+				}
+			}
+			if got := fmt.Sprint(exists, shown); got != c[1] {
+				t.Errorf("%s reads as %s, want %s", c[0], got, c[1])
+			}
+			return err
+		})
+	}
+}

@@ -264,23 +264,29 @@ func (tx *Tx) Prefetch(keys []string) {
 // prefetchDistance is about how many cache misses a core can have under way.
 const prefetchDistance = 16
 
-// room returns memory for a result. Small results share an allocation.
+// room returns memory for a result, if the meter allows it.
 func (tx *Tx) room(size int) ([]byte, error) {
-	const chunkBytes, bytesPerResult = 4 << 10, 8
+	const bytesPerResult = 8
 	if tx.Meter != nil {
 		if err := tx.Meter(size + bytesPerResult); err != nil {
 			return nil, err
 		}
 	}
-	if size > chunkBytes/4 {
-		return make([]byte, 0, size), nil
+	return tx.allocate(size), nil
+}
+
+// allocate returns an empty slice that is not nil. Small ones share an allocation.
+func (tx *Tx) allocate(capacity int) []byte {
+	const chunkBytes = 4 << 10
+	if capacity > chunkBytes/4 {
+		return make([]byte, 0, capacity)
 	}
-	if size >= len(tx.results) {
+	if capacity >= len(tx.results) {
 		tx.results = make([]byte, chunkBytes)
 	}
-	room := tx.results[:0:size]
-	tx.results = tx.results[size:]
-	return room, nil
+	room := tx.results[:0:capacity]
+	tx.results = tx.results[capacity:]
+	return room
 }
 
 // keep copies a result out of the store. The copy is never nil.

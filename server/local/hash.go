@@ -54,15 +54,29 @@ func (c *call) hGetDel(r *pb.HGetDelRequest) (*pb.HGetDelResponse, error) {
 	return &pb.HGetDelResponse{Values: values}, err
 }
 
+// getRows takes its locks a few keys at a time, unless it is part of a transaction. Holding those of a
+// hundred keys at once would make any two calls wait for each other.
 func (c *call) getRows(r *pb.GetRowsRequest) (*pb.GetRowsResponse, error) {
 	rows := backend.NewRowsBuilder(r)
-	cells := make([][]byte, 0, len(r.Fields))
-	for _, key := range r.Keys {
-		found, exists, err := c.tx.HGetEx(cells, key, r.Fields, engine.Expiry{})
-		if err != nil {
-			return nil, namingKey(err, key)
+	reader, keys := engine.NewRowReader(r.Fields), r.Keys
+	read := func() error {
+		for _, key := range keys {
+			found, exists, err := reader.Read(c.tx, key)
+			if err != nil {
+				return namingKey(err, key)
+			}
+			rows.Add(exists, found)
 		}
-		rows.Add(exists, found)
+		return nil
+	}
+	if c.tx != nil {
+		err := read()
+		return rows.Finish(), err
+	}
+	for keys = range slices.Chunk(r.Keys, maxSharedKeys/2) {
+		if err := c.transact(keys, false, read); err != nil {
+			return nil, err
+		}
 	}
 	return rows.Finish(), nil
 }

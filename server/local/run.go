@@ -62,6 +62,8 @@ func (l *local) Run(ctx context.Context, operations []*pb.Operation, meter backe
 		count := 1
 		if keys, traits = backend.Classify(operations[0], keys[:0]); traits.WholeStore {
 			c.add(operations[0], c.runOnStore)
+		} else if len(keys) > maxSharedKeys && operations[0].GetGetRows() != nil {
+			c.add(operations[0], c.runOnKeys) // It takes its own locks.
 		} else {
 			// Reads stay apart from writes, or they would wait for the disk and stop when it fails.
 			for ; count < len(operations) && len(keys) < maxSharedKeys && !isLong(operations[count-1]); count++ {

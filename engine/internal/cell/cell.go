@@ -110,6 +110,14 @@ func Cut(data []byte) (c Cell, deadlineMs int64, rest []byte) {
 // Digits is room for the text of an integer cell.
 type Digits [20]byte
 
+// MaxLen is at least the length of the cell's value, and for text at most a few bytes more.
+func (c Cell) MaxLen() int {
+	if len(c) > 0 && c[0] >= firstSmall && c[0] < tagLong {
+		return 3 * len(c) // A byte holds fewer than three digits.
+	}
+	return len(c)
+}
+
 // Value returns the cell's bytes, which lie in the cell or in digits.
 func (c Cell) Value(digits *Digits) []byte {
 	switch tag := c[0]; {

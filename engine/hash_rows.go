@@ -1,0 +1,64 @@
+package engine
+
+import "github.com/ingotdb/ingot/engine/internal/cell"
+
+// RowReader reads the same fields of many hashes. It finds the names in a field-set once, not once a
+// hash. It is for one goroutine at a time, in any number of transactions.
+type RowReader struct {
+	names []string
+	// positions are those of the names in set, or -1.
+	set       *fieldSet
+	positions []int
+	stored    []cell.Cell
+	values    [][]byte
+}
+
+// NewRowReader returns a reader of the named fields.
+func NewRowReader(names []string) *RowReader {
+	return &RowReader{names: names, positions: make([]int, len(names)), values: make([][]byte, len(names))}
+}
+
+// Read returns a hash's values, nil for a missing field. The list lasts until the next call, but the
+// bytes are the caller's.
+func (r *RowReader) Read(tx *Tx, key string) (values [][]byte, exists bool, err error) {
+	var p place
+	tx.locate(&p, key)
+	if p.Kind != kindPacked || p.Tag == 0 || !r.split(p.shard.fieldSets.Value(p.Tag), p.Payload) {
+		return tx.HGetEx(r.values[:0], key, r.names, Expiry{})
+	}
+	const bytesPerValue = 16
+	size := 0
+	for _, position := range r.positions {
+		if position >= 0 {
+			size += r.stored[position].MaxLen()
+		}
+	}
+	if tx.Meter != nil {
+		if err := tx.Meter(size + bytesPerValue*len(r.names)); err != nil {
+			return nil, false, err
+		}
+	}
+	room := tx.allocate(size)
+	for i, position := range r.positions {
+		if r.values[i] = nil; position >= 0 && r.stored[position] != nil {
+			start := len(room)
+			room = append(room, r.stored[position].Value(&tx.digits)...)
+			r.values[i] = room[start:len(room):len(room)]
+		}
+	}
+	return r.values, true, nil
+}
+
+// split finds the cells of a row, and reports whether its field-set names all of them.
+func (r *RowReader) split(set *fieldSet, payload []byte) bool {
+	if set != r.set {
+		r.set, r.stored = set, make([]cell.Cell, len(set.names))
+		for i, name := range r.names {
+			r.positions[i] = set.position(name)
+		}
+	}
+	for i := range r.stored {
+		r.stored[i], _, payload = cell.Cut(payload)
+	}
+	return len(payload) == 0
+}
