@@ -52,7 +52,16 @@ func AppendOffsets(dst []uint16, data []byte) []uint16 {
 		found += int((word | -word) >> 63)
 	}
 	for _, i := range occupied[:found] {
-		dst = appendWord(dst, i*64, binary.BigEndian.Uint64(data[int(i)*8:][:8]))
+		word := binary.BigEndian.Uint64(data[int(i)*8:][:8])
+		if count := bits.OnesCount64(word); count <= 2 && cap(dst)-len(dst) >= 2 {
+			// Nor can a word's number of bits be predicted, so two are written whether it has one or two.
+			pair := dst[len(dst) : len(dst)+2]
+			pair[0] = i*64 + 63 - uint16(bits.Len64(word)-1)
+			pair[1] = i*64 + 63 - uint16(bits.OnesCount64(word&-word-1))
+			dst = dst[:len(dst)+count]
+			continue
+		}
+		dst = appendWord(dst, i*64, word)
 	}
 	var tail [8]byte
 	copy(tail[:], data[words*8:])
