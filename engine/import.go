@@ -234,7 +234,7 @@ func (im *Importer) applyRun(first, end, cores int) (Commit, error) {
 	if cores == 1 {
 		im.stage(&im.portions[0], first, end)
 		im.listShards()
-		return im.applyShards(new(atomic.Int64))
+		return im.applyShards(new(atomic.Int64), end-first)
 	}
 	_ = inParallel(cores, func(i int) error {
 		im.stage(&im.portions[i], first+(end-first)*i/cores, first+(end-first)*(i+1)/cores)
@@ -244,7 +244,7 @@ func (im *Importer) applyRun(first, end, cores int) (Commit, error) {
 	var taken atomic.Int64
 	commits := make([]Commit, cores)
 	err := inParallel(cores, func(i int) (err error) {
-		commits[i], err = im.applyShards(&taken)
+		commits[i], err = im.applyShards(&taken, end-first)
 		return err
 	})
 	for _, commit := range commits[1:] {
@@ -274,26 +274,50 @@ func (im *Importer) listShards() {
 	}
 }
 
-// applyShards takes shards from the list, as other cores may, until none is left.
-func (im *Importer) applyShards(taken *atomic.Int64) (commit Commit, err error) {
+// applyShards takes shards from the list, as other cores may, until none is left. A small run has only a
+// few rows for each shard, so several shards then share the cost of a transaction.
+func (im *Importer) applyShards(taken *atomic.Int64, runRows int) (commit Commit, err error) {
+	const rowsPerTx, maxShardsPerTx = 48, 12
+	step := min(max(rowsPerTx*len(im.numbers)/max(runRows, 1), 1), maxShardsPerTx)
 	for err == nil {
-		next := int(taken.Add(1)) - 1
-		if next >= len(im.numbers) {
+		first := int(taken.Add(int64(step))) - step
+		if first >= len(im.numbers) {
 			break
 		}
-		number := im.numbers[next]
+		var shards shardSet
+		for _, number := range im.numbers[first:min(first+step, len(im.numbers))] {
+			shards.add(number)
+		}
 		var applied Commit
-		applied, err = im.store.transact(onlyShard(number), true, func(tx *Tx) error {
-			for i := range im.portions {
-				if err := im.applyGroup(tx, number, &im.portions[i].groups[number]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		applied, err = im.store.transact(shards, true, im.applyLocked)
 		commit = commit.Join(applied)
 	}
 	return commit, err
+}
+
+func (im *Importer) applyLocked(tx *Tx) error {
+	const framingPerRow = 24
+	size := tx.logBytes(&effect{set: im.set}, 0)
+	for number := range tx.locked.ascending {
+		keys := &im.store.shards[number].keys
+		for i := range im.portions {
+			group := &im.portions[i].groups[number]
+			size += len(group.data) + framingPerRow*len(group.rows)
+			for _, row := range group.rows[:min(len(group.rows), prefetchDistance)] {
+				keys.PrefetchBucket(row.hash)
+			}
+		}
+	}
+	// One reservation spares each row a visit to the log. If it fails, the rows find out one by one.
+	_ = tx.reserve(size, false)
+	for number := range tx.locked.ascending {
+		for i := range im.portions {
+			if err := im.applyGroup(tx, number, &im.portions[i].groups[number]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (im *Importer) emptyGroups() {

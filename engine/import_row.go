@@ -13,13 +13,6 @@ func (im *Importer) applyGroup(tx *Tx, shardNumber int, group *rowGroup) error {
 	}
 	p := place{shard: &im.store.shards[shardNumber], number: shardNumber}
 	rows, data := group.rows, group.data
-	// One reservation spares each row a visit to the log. If it fails, the rows find out one by one.
-	const framingPerRow = 16
-	_ = tx.reserve(len(data)+framingPerRow*len(rows)+tx.logBytes(&effect{set: im.set}, 0), false)
-
-	for _, row := range rows[:min(len(rows), prefetchDistance)] {
-		p.shard.keys.PrefetchBucket(row.hash)
-	}
 	for i, row := range rows {
 		if ahead := i + prefetchDistance; ahead < len(rows) {
 			p.shard.keys.PrefetchBucket(rows[ahead].hash)
