@@ -10,4 +10,8 @@ plugins:
     opt: [paths=source_relative, require_unimplemented_servers=false]
   - local: [go, tool, protoc-gen-go-vtproto]
     out: gen
-    opt: [paths=source_relative, features=marshal+size+unmarshal+unmarshal_unsafe]
+    opt: [paths=source_relative, features=marshal+size]
+  - local: [go, run, ./proto/fastpb/protoc-gen-go-fastpb]
+    out: gen
+    opt: paths=source_relative
+    strategy: all

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ingotdb/ingot/engine/bitmap"
+	"github.com/ingotdb/ingot/engine/internal/table"
 	"github.com/ingotdb/ingot/engine/internal/vfs/crashfs"
 	"github.com/ingotdb/ingot/engine/internal/wal"
 )
@@ -121,7 +122,7 @@ func expectSamples(t *testing.T, files map[string][]byte) {
 		}
 		for key, order := range map[string]string{"user:2": "name city", "cells": "text empty small wide long timed"} {
 			succeed(t, acknowledged(s.View([]string{p + key}, func(tx *Tx) error {
-				fields, err := tx.HGetAll(p+key, Names, Expiry{})
+				fields, err := tx.HGetAll(nil, p+key, Names, Expiry{})
 				if !slices.EqualFunc(fields, strings.Fields(order), func(f Field, name string) bool { return f.Name == name }) {
 					t.Errorf("%s%s has the fields %q, want %s", p, key, fields, order)
 				}
@@ -209,4 +210,11 @@ func eachStoredRecord(t testing.TB, visit func(wal.Record)) {
 		}
 		return err
 	}))
+}
+
+func (s *Store) shardsOf(keys []string) (shards shardSet) {
+	for _, key := range keys {
+		shards.add(shardOf(table.Hash([]byte(key), s.seed)))
+	}
+	return shards
 }

@@ -139,11 +139,9 @@ func (h *openHash) commit(keyDeadline int64) error {
 // keepCell copies a field's value out of the store; it is nil for an absent field.
 func (tx *Tx) keepCell(c cell.Cell) ([]byte, error) {
 	if c == nil {
-		_, err := tx.room(0)
-		return nil, err
+		return nil, tx.take(0)
 	}
-	var digits cell.Digits
-	return tx.keep(c.Value(&digits))
+	return tx.keep(c.Value(&tx.digits))
 }
 
 // HSetOptions are the options of HSet.

@@ -39,8 +39,8 @@ func (l *fieldList) add(f field) bool {
 	return l.err == nil
 }
 
-// HGetAll lists a hash's fields, and applies an expiry to the key.
-func (tx *Tx) HGetAll(key string, parts Parts, keyExpiry Expiry) ([]Field, error) {
+// HGetAll appends a hash's fields to dst, and applies an expiry to the key.
+func (tx *Tx) HGetAll(dst []Field, key string, parts Parts, keyExpiry Expiry) ([]Field, error) {
 	keyDeadline, err := tx.resolve(keyExpiry)
 	if err != nil {
 		return nil, err
@@ -49,8 +49,7 @@ func (tx *Tx) HGetAll(key string, parts Parts, keyExpiry Expiry) ([]Field, error
 	if err := tx.openHash(&h, key); err != nil {
 		return nil, err
 	}
-	const maxUnmeteredFields = 1024
-	list := fieldList{tx: tx, parts: parts, fields: make([]Field, 0, min(h.value.countFields(), maxUnmeteredFields))}
+	list := fieldList{tx: tx, parts: parts, fields: dst}
 	if !h.value.eachField(list.add) {
 		return nil, list.err
 	}

@@ -33,10 +33,8 @@ func (r *RowReader) Read(tx *Tx, key string) (values [][]byte, exists bool, err 
 			size += r.stored[position].MaxLen()
 		}
 	}
-	if tx.Meter != nil {
-		if err := tx.Meter(size + bytesPerValue*len(r.names)); err != nil {
-			return nil, false, err
-		}
+	if err := tx.take(size + bytesPerValue*len(r.names)); err != nil {
+		return nil, false, err
 	}
 	room := tx.allocate(size)
 	for i, position := range r.positions {

@@ -81,7 +81,7 @@ func (f fixture) hDel(key string, names ...string) {
 func (f fixture) expectHash(key, want string) {
 	f.Helper()
 	f.on(key, func(tx *engine.Tx) error {
-		fields, err := tx.HGetAll(key, engine.Names|engine.Values, engine.Expiry{})
+		fields, err := tx.HGetAll(nil, key, engine.Names|engine.Values, engine.Expiry{})
 		got := tx.Inspect(key).Encoding + ":"
 		for _, field := range fields {
 			got += fmt.Sprintf(" %s=%s", field.Name, field.Value)

@@ -19,8 +19,8 @@ import (
 // rollback: one that fails leaves the earlier ones in place. Bytes that a command returns are the
 // caller's, and it keeps none that it is given.
 type Tx struct {
-	// Meter, if set, is asked before memory is taken for a result. Its error fails the command.
-	Meter func(bytes int) error
+	// Meter may be set, to bound and provide the memory of results.
+	Meter Meter
 
 	store    *Store
 	locked   shardSet
@@ -43,10 +43,17 @@ type Tx struct {
 	// grownBytes estimates the memory taken so far, and admittedBytes is what Admit allowed.
 	grownBytes, admittedBytes int64
 
-	results []byte
-	fields  []field
-	pairs   []byte
-	digits  cell.Digits
+	fields []field
+	pairs  []byte
+	digits cell.Digits
+}
+
+// Meter is where the bytes of results come from.
+type Meter interface {
+	// Take is asked before memory is taken for a result. Its error fails the command.
+	Take(bytes int) error
+	// Allocate returns a slice of that length that is not nil.
+	Allocate(bytes int) []byte
 }
 
 type shardSet [(allShards + 63) / 64]uint64
@@ -106,20 +113,45 @@ func (c Commit) Wait(ctx context.Context) error {
 
 // View runs commands that only read. They may see a write whose commit is still pending.
 func (s *Store) View(keys []string, run func(*Tx) error) (Commit, error) {
-	return s.transact(s.shardsOf(keys), false, run)
+	return s.transactOn(keys, false, run)
 }
 
 // Update runs commands that may write. Even if they change nothing or fail, the commit covers the state
 // that they saw.
 func (s *Store) Update(keys []string, run func(*Tx) error) (Commit, error) {
-	return s.transact(s.shardsOf(keys), true, run)
+	return s.transactOn(keys, true, run)
 }
 
-func (s *Store) shardsOf(keys []string) (shards shardSet) {
+func (s *Store) transactOn(keys []string, writable bool, run func(*Tx) error) (Commit, error) {
+	var shards shardSet
+	hashes := make([]uint64, 0, 2*prefetchDistance)
 	for _, key := range keys {
-		shards.add(shardOf(table.Hash(raw.Bytes(key), s.seed)))
+		hash := table.Hash(raw.Bytes(key), s.seed)
+		shards.add(shardOf(hash))
+		hashes = append(hashes, hash)
 	}
-	return shards
+	if len(keys) == 1 {
+		return s.transact(shards, writable, run)
+	}
+	return s.transact(shards, writable, func(tx *Tx) error {
+		s.prefetch(hashes)
+		return run(tx)
+	})
+}
+
+// prefetchDistance is about how many cache misses a core can have under way.
+const prefetchDistance = 16
+
+// prefetch overlaps the cache misses of finding keys, whose shards are locked.
+func (s *Store) prefetch(hashes []uint64) {
+	for group := range slices.Chunk(hashes, prefetchDistance) {
+		for _, hash := range group {
+			s.shards[shardOf(hash)].keys.PrefetchBucket(hash)
+		}
+		for _, hash := range group {
+			s.shards[shardOf(hash)].keys.PrefetchRecord(hash)
+		}
+	}
 }
 
 func shardOf(hash uint64) int { return int(hash % dataShards) }
@@ -208,7 +240,7 @@ func (tx *Tx) recycle() {
 	clear(tx.fields)
 	*tx = Tx{
 		record: recordBuilder{data: tx.record.data[:0]}, definitions: tx.definitions[:0],
-		results: tx.results, fields: tx.fields[:0], pairs: tx.pairs[:0],
+		fields: tx.fields[:0], pairs: tx.pairs[:0],
 	}
 	txPool.Put(tx)
 }
@@ -245,48 +277,28 @@ func (tx *Tx) findLive(p *place) {
 	}
 }
 
-// Prefetch overlaps the cache misses of commands on these keys that are about to run.
-func (tx *Tx) Prefetch(keys []string) {
-	var p place
-	for group := range slices.Chunk(keys, prefetchDistance) {
-		var hashes [prefetchDistance]uint64
-		for i, key := range group {
-			tx.aim(&p, raw.Bytes(key))
-			hashes[i] = p.hash
-			p.shard.keys.PrefetchBucket(p.hash)
-		}
-		for _, hash := range hashes[:len(group)] {
-			tx.store.shards[shardOf(hash)].keys.PrefetchRecord(hash)
-		}
-	}
-}
-
-// prefetchDistance is about how many cache misses a core can have under way.
-const prefetchDistance = 16
-
-// room returns memory for a result, if the meter allows it.
-func (tx *Tx) room(size int) ([]byte, error) {
+// take asks the meter for the memory of a result.
+func (tx *Tx) take(size int) error {
 	const bytesPerResult = 8
-	if tx.Meter != nil {
-		if err := tx.Meter(size + bytesPerResult); err != nil {
-			return nil, err
-		}
+	if tx.Meter == nil {
+		return nil
 	}
-	return tx.allocate(size), nil
+	return tx.Meter.Take(size + bytesPerResult)
 }
 
-// allocate returns an empty slice that is not nil. Small ones share an allocation.
+// room returns an empty slice for a result, if the meter allows it. The slice is not nil.
+func (tx *Tx) room(capacity int) ([]byte, error) {
+	if err := tx.take(capacity); err != nil {
+		return nil, err
+	}
+	return tx.allocate(capacity), nil
+}
+
 func (tx *Tx) allocate(capacity int) []byte {
-	const chunkBytes = 4 << 10
-	if capacity > chunkBytes/4 {
+	if tx.Meter == nil {
 		return make([]byte, 0, capacity)
 	}
-	if capacity >= len(tx.results) {
-		tx.results = make([]byte, chunkBytes)
-	}
-	room := tx.results[:0:capacity]
-	tx.results = tx.results[capacity:]
-	return room
+	return tx.Meter.Allocate(capacity)[:0]
 }
 
 // keep copies a result out of the store. The copy is never nil.

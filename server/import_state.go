@@ -108,5 +108,5 @@ func detach(options *pb.ImportOptions) (*pb.ImportOptions, error) {
 		return nil, err
 	}
 	copied := &pb.ImportOptions{}
-	return copied, copied.UnmarshalVT(encoded)
+	return copied, copied.Decode(encoded, nil)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 	"github.com/ingotdb/ingot/server/internal/check"
 	"github.com/ingotdb/ingot/server/internal/wire"
@@ -91,7 +92,9 @@ type bitsDecoder struct {
 
 func (d *bitsDecoder) decode(message *wire.Message) error {
 	var request pb.ImportBitsRequest
-	if err := message.Decode(&request); err != nil {
+	arena := fastpb.NewArena()
+	defer arena.Recycle()
+	if err := message.Decode(&request, arena); err != nil {
 		return err
 	}
 	total := 0

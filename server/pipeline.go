@@ -9,11 +9,12 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 	"github.com/ingotdb/ingot/server/internal/wire"
 )
 
-// The most messages of one pipeline, and their requests' and replies' bytes, that wait for the disk.
+// The most messages of one pipeline, and the bytes of their requests and replies, that wait for the disk.
 const (
 	maxWaitingMessages = 1024
 	maxWaitingBytes    = 4 << 20
@@ -33,14 +34,17 @@ type pipeline struct {
 
 // pipelined is one message that has run.
 type pipelined struct {
-	applied
-	message  wire.Message
-	meter    *wire.Meter
-	id       uint64
-	response pb.PipelineResponse
-	failure  error
-	weight   int64
+	exchange
+	id uint64
+	// failure is why there is no encoded reply.
+	failure error
+	weight  int64
 }
+
+var (
+	pipelineRequestKind  = fastpb.NewKind[pb.PipelineRequest]()
+	pipelineResponseKind = fastpb.NewKind[pb.PipelineResponse]()
+)
 
 func (s *Server) pipeline(st *stream) error {
 	stopped, stop := s.stopContext(st.Call)
@@ -77,7 +81,7 @@ func (p *pipeline) serve(stopped context.Context, inbox *wire.Inbox) error {
 		if err != nil {
 			return err
 		}
-		one := &pipelined{message: message, meter: p.stream.NewMeter()}
+		one := &pipelined{exchange: exchange{ctx: p.stream.Context(), message: message, meter: p.stream.NewMeter()}}
 		if err := p.run(one); err != nil {
 			return err
 		}
@@ -99,23 +103,28 @@ func (p *pipeline) run(one *pipelined) error {
 			one.release()
 		}
 	}()
-	var request pb.PipelineRequest
-	ctx := p.stream.Context()
-	one.failure = one.message.Decode(&request)
+	arena := one.meter.Arena()
+	request, response := pipelineRequestKind.New(arena), pipelineResponseKind.New(arena)
+	err := one.decode(request)
 	switch {
-	case one.failure != nil:
+	case err != nil:
 		var readable bool
 		if request.Id, readable = pipelineID(one.message.Data); !readable {
-			return one.failure
+			return err
 		}
 	case request.Transaction == nil:
-		one.response.Results, one.applied, one.failure = p.server.run(ctx, request.Operations, one.message.OperationFaults, one.meter)
+		response.Results, err = p.server.run(&one.exchange, request.Operations)
 	case len(request.Operations) == 0:
-		one.response.Transaction, one.applied, one.failure = p.server.transact(ctx, request.Transaction, one.meter)
+		response.Transaction, err = p.server.transact(&one.exchange, request.Transaction)
 	default:
-		one.failure = backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "operations and transaction cannot both be set")
+		err = backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "operations and transaction cannot both be set")
 	}
-	one.id, one.response.Id, ran = request.Id, &one.id, true
+	if one.id, response.Id = request.Id, &one.id; err == nil {
+		err = one.encode(response)
+	}
+	if one.failure, ran = err, true; err != nil {
+		one.release()
+	}
 	return nil
 }
 
@@ -124,12 +133,13 @@ func (p *pipeline) answer(one *pipelined) {
 	var reply *wire.Reply
 	err := one.failure
 	if err == nil {
-		reply, err = one.reply(p.stream.Context(), &one.response, one.meter)
+		reply, err = one.reply()
 	}
 	if err != nil {
-		reply, err = one.meter.Encode(&pb.PipelineResponse{Id: &one.id, Error: describe(err)})
+		if err = one.meter.Encode(&pb.PipelineResponse{Id: &one.id, Error: describe(err)}); err == nil {
+			reply = one.meter.Reply()
+		}
 	}
-	one.message.Release() // before a send that may wait for the caller
 	if err == nil {
 		p.sending.Lock()
 		err = p.stream.Send(p.stream.raw, reply)
@@ -140,16 +150,11 @@ func (p *pipeline) answer(one *pipelined) {
 	}
 }
 
-func (one *pipelined) release() {
-	one.message.Release()
-	one.meter.Release()
-}
-
 // pipelineID finds the id of a message that may not be decoded.
 func pipelineID(data []byte) (id uint64, readable bool) {
 	const idField = 1
 	for len(data) > 0 {
-		var field wire.Field
+		var field fastpb.Field
 		length := field.Next(data)
 		if length == 0 {
 			return 0, false

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 	"github.com/ingotdb/ingot/server/internal/check"
 	"github.com/ingotdb/ingot/server/internal/wire"
@@ -34,7 +35,9 @@ func (s *Server) restore(st *stream) error {
 	var restored uint64
 	err = s.load(st, func(message *wire.Message) (backend.Commit, error) {
 		var request pb.RestoreRequest
-		if err := message.Decode(&request); err != nil {
+		arena := fastpb.NewArena()
+		defer arena.Recycle()
+		if err := message.Decode(&request, arena); err != nil {
 			return nil, err
 		}
 		whole := request.Entries[:0]
@@ -130,8 +133,8 @@ func (a *assembler) keep(piece *pb.DumpEntry) error {
 	}
 	a.parts = append(a.parts, bytes.Clone(part))
 	for _, field := range fields {
-		field.Name, field.Value = bytes.Clone(field.Name), bytes.Clone(field.Value)
-		a.entry.GetHash().Fields = append(a.entry.GetHash().Fields, field)
+		kept := &pb.DumpField{Name: bytes.Clone(field.Name), Value: bytes.Clone(field.Value), DeadlineMs: field.DeadlineMs}
+		a.entry.GetHash().Fields = append(a.entry.GetHash().Fields, kept)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 	"github.com/ingotdb/ingot/server/internal/wire"
 )
@@ -21,7 +22,8 @@ type route struct {
 	stream func(*stream) error
 }
 
-type unaryHandler func(call *wire.Call, message *wire.Message, meter *wire.Meter) (*wire.Reply, error)
+// A unaryHandler leaves its reply in the exchange's meter.
+type unaryHandler func(*exchange) error
 
 // routes lists the RPCs other than data commands. Those need no entry: an RPC whose request is a
 // case of Operation is served as that operation.
@@ -110,10 +112,12 @@ func (s *Server) serveUnary(fullName string, to route, schema *wire.Schema) grpc
 		if err != nil {
 			return nil, err
 		}
-		defer message.Release()
-		meter := call.NewMeter()
-		defer meter.Release()
-		return to.unary(call, &message, meter)
+		x := &exchange{ctx: ctx, message: message, meter: call.NewMeter()}
+		defer x.release()
+		if err := to.unary(x); err != nil {
+			return nil, err
+		}
+		return x.reply()
 	}
 	handler := func(ctx context.Context, _ any) (any, error) {
 		reply, err := serve(ctx)
@@ -145,18 +149,18 @@ func (s *Server) serveStream(to route, schema *wire.Schema) grpc.StreamHandler {
 // plain adapts a handler that needs only its decoded request.
 func plain[R any, Request interface {
 	*R
-	wire.Decodable
-}, Response wire.Encodable](handle func(context.Context, Request) (Response, error)) unaryHandler {
-	return func(call *wire.Call, message *wire.Message, meter *wire.Meter) (*wire.Reply, error) {
+	fastpb.Message
+}, Response fastpb.Message](handle func(context.Context, Request) (Response, error)) unaryHandler {
+	return func(x *exchange) error {
 		request := Request(new(R))
-		if err := message.Decode(request); err != nil {
-			return nil, err
+		if err := x.decode(request); err != nil {
+			return err
 		}
-		response, err := handle(call.Context(), request)
+		response, err := handle(x.ctx, request)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return meter.Encode(response)
+		return x.encode(response)
 	}
 }
 
@@ -167,22 +171,23 @@ type stream struct {
 	schema *wire.Schema
 }
 
-func (st *stream) send(response wire.Encodable) error {
-	reply, err := st.NewMeter().Encode(response)
-	if err != nil {
+func (st *stream) send(response fastpb.Message) error {
+	meter := st.NewMeter()
+	defer meter.Release()
+	if err := meter.Encode(response); err != nil {
 		return err
 	}
-	return st.Send(st.raw, reply)
+	return st.Send(st.raw, meter.Reply())
 }
 
 // answer decodes the only request of a stream, and keeps it for as long as handle runs.
-func (st *stream) answer(request wire.Decodable, handle func() error) error {
+func (st *stream) answer(request fastpb.Message, handle func() error) error {
 	message, err := st.ReceiveOnly(st.schema)
 	if err != nil {
 		return err
 	}
 	defer message.Release()
-	if err := message.Decode(request); err != nil {
+	if err := message.Decode(request, nil); err != nil {
 		return err
 	}
 	return handle()

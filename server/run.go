@@ -2,42 +2,43 @@ package server
 
 import (
 	"cmp"
-	"context"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 	"github.com/ingotdb/ingot/server/internal/check"
 	"github.com/ingotdb/ingot/server/internal/wire"
 )
 
-// applied is operations that have run, and whose results may be sent once commit is done.
-type applied struct {
-	commit backend.Commit
-	writes bool
-}
+var (
+	operationKind     = fastpb.NewKind[pb.Operation]()
+	operationListKind = fastpb.NewKind[*pb.Operation]()
+)
 
 // command returns the handler of a data command's own RPC, or nil if the RPC is not one.
 func (s *Server) command(method protoreflect.MethodDescriptor) unaryHandler {
 	requestCase := caseOfType(&pb.Operation{}, method.Input())
-	responseCase := caseOfType(&pb.Result{}, method.Output())
-	if requestCase == nil || responseCase == nil {
+	if requestCase == nil || caseOfType(&pb.Result{}, method.Output()) == nil {
 		return nil
 	}
-	return func(call *wire.Call, message *wire.Message, meter *wire.Meter) (*wire.Reply, error) {
-		operation := &pb.Operation{}
-		if err := message.DecodeAsField(operation, requestCase.Number()); err != nil {
-			return nil, err
+	number := requestCase.Number()
+	return func(x *exchange) error {
+		arena := x.meter.Arena()
+		lone := operationListKind.Make(arena, 1)
+		lone[0] = operationKind.New(arena)
+		if err := x.message.DecodeAsField(lone[0], number, arena); err != nil {
+			return err
 		}
-		results, done, err := s.run(call.Context(), []*pb.Operation{operation}, nil, meter)
+		results, err := s.run(x, lone)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if failure := results[0].GetError(); failure != nil {
-			return nil, cmp.Or[error](waitDurable(call.Context(), done.commit), described{failure})
+			return cmp.Or[error](waitDurable(x.ctx, x.commit), described{failure})
 		}
-		return done.reply(call.Context(), results[0].ProtoReflect().Get(responseCase).Message().Interface().(wire.Encodable), meter)
+		return x.encode(results[0].Chosen())
 	}
 }
 
@@ -51,43 +52,46 @@ func caseOfType(union protoreflect.ProtoMessage, message protoreflect.MessageDes
 	return nil
 }
 
-func (s *Server) batch(call *wire.Call, message *wire.Message, meter *wire.Meter) (*wire.Reply, error) {
+func (s *Server) batch(x *exchange) error {
 	var request pb.BatchRequest
-	if err := message.Decode(&request); err != nil {
-		return nil, err
+	if err := x.decode(&request); err != nil {
+		return err
 	}
-	results, done, err := s.run(call.Context(), request.Operations, message.OperationFaults, meter)
+	results, err := s.run(x, request.Operations)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return done.reply(call.Context(), &pb.BatchResponse{Results: results}, meter)
+	return x.encode(&pb.BatchResponse{Results: results})
 }
 
-func (s *Server) transaction(call *wire.Call, message *wire.Message, meter *wire.Meter) (*wire.Reply, error) {
+func (s *Server) transaction(x *exchange) error {
 	var request pb.TransactionRequest
-	if err := message.Decode(&request); err != nil {
-		return nil, err
+	if err := x.decode(&request); err != nil {
+		return err
 	}
-	response, done, err := s.transact(call.Context(), &request, meter)
+	response, err := s.transact(x, &request)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return done.reply(call.Context(), response, meter)
+	return x.encode(response)
 }
 
 // run checks operations, runs those that pass, and gives each its result. Those with a fault from
 // the scan get that.
-func (s *Server) run(ctx context.Context, operations []*pb.Operation, faults map[int]error, meter *wire.Meter) ([]*pb.Result, applied, error) {
+func (s *Server) run(x *exchange, operations []*pb.Operation) ([]*pb.Result, error) {
 	var (
-		done     applied
 		refusals []*pb.Result // nil while every operation passes
 		scratch  [4]string
 	)
-	role, passed, keys := s.roleOf(ctx), operations, scratch[:0]
+	role, passed, keys := s.roleOf(x.ctx), operations, scratch[:0]
+	meter, faults := &x.meter, x.message.OperationFaults
 	for i, operation := range operations {
 		var traits backend.Traits
 		keys, traits = backend.Classify(operation, keys[:0])
-		err := faults[i]
+		var err error
+		if faults != nil {
+			err = faults[i]
+		}
 		if err == nil && operation.Kind != nil {
 			err = permit(role, traits.Role)
 		}
@@ -104,55 +108,56 @@ func (s *Server) run(ctx context.Context, operations []*pb.Operation, faults map
 		case refusals != nil:
 			passed = append(passed, operation)
 		}
-		done.writes = done.writes || traits.Writes()
+		x.writes = x.writes || traits.Writes()
 	}
 	if len(passed) == 0 {
-		return refusals, done, nil
+		return refusals, nil
 	}
 
 	var results []*pb.Result
-	results, done.commit = s.backend.Run(ctx, passed, meter)
+	results, x.commit = s.backend.Run(x.ctx, passed, meter)
 	// Reads may run again, and so may a lone write that the meter stopped before it changed anything.
-	for meter.Overloaded() && (!done.writes || len(results) == 1 && results[0].GetError() != nil) {
+	for meter.Overloaded() && (!x.writes || len(results) == 1 && results[0].GetError() != nil) {
 		if err := meter.Restart(); err != nil {
-			return nil, done, err
+			return nil, err
 		}
-		results, done.commit = s.backend.Run(ctx, passed, meter)
+		results, x.commit = s.backend.Run(x.ctx, passed, meter)
 	}
 	if meter.TooLarge() {
 		suggestPaging(passed, results)
 	}
 	if refusals == nil {
-		return results, done, nil
+		return results, nil
 	}
 	for i := range refusals {
 		if refusals[i] == nil {
 			refusals[i], results = results[0], results[1:]
 		}
 	}
-	return refusals, done, nil
+	return refusals, nil
 }
 
 // transact checks a transaction as a whole and runs it.
-func (s *Server) transact(ctx context.Context, request *pb.TransactionRequest, meter *wire.Meter) (*pb.TransactionResponse, applied, error) {
+func (s *Server) transact(x *exchange, request *pb.TransactionRequest) (*pb.TransactionResponse, error) {
 	var scratch [16]string
 	_, traits := backend.ClassifyTransaction(request, scratch[:0])
-	done := applied{writes: traits.Writes()}
-	if err := permit(s.roleOf(ctx), traits.Role); err != nil {
-		return nil, done, err
+	meter := &x.meter
+	x.writes = traits.Writes()
+	if err := permit(s.roleOf(x.ctx), traits.Role); err != nil {
+		return nil, err
 	}
 	if err := check.Transaction(request, s.options.Now); err != nil {
-		return nil, done, err
+		return nil, err
 	}
-	response, commit, err := s.backend.Transact(ctx, request, meter)
-	for meter.Overloaded() && !done.writes {
+	response, commit, err := s.backend.Transact(x.ctx, request, meter)
+	for meter.Overloaded() && !x.writes {
 		if err := meter.Restart(); err != nil {
-			return nil, done, err
+			return nil, err
 		}
-		response, commit, err = s.backend.Transact(ctx, request, meter)
+		response, commit, err = s.backend.Transact(x.ctx, request, meter)
 	}
 	if err != nil {
-		return nil, done, err
+		return nil, err
 	}
 	if meter.TooLarge() {
 		ran := request.OnFailure
@@ -161,30 +166,8 @@ func (s *Server) transact(ctx context.Context, request *pb.TransactionRequest, m
 		}
 		suggestPaging(ran, response.Results)
 	}
-	done.commit = commit
-	return response, done, nil
-}
-
-// reply waits until the response may be sent, and encodes it.
-func (a applied) reply(ctx context.Context, response wire.Encodable, meter *wire.Meter) (*wire.Reply, error) {
-	if err := waitDurable(ctx, a.commit); err != nil {
-		return nil, err
-	}
-	reply, err := meter.Encode(response)
-	if err != nil && a.writes {
-		// Any other reason would promise that nothing changed.
-		return nil, backend.Errorf(pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN, "the operations ran, but their results cannot be sent: %v", err)
-	}
-	return reply, err
-}
-
-// waitDurable waits for a commit. Whatever stops it, the writes have been applied and may last.
-func waitDurable(ctx context.Context, commit backend.Commit) error {
-	err := backend.Wait(ctx, commit)
-	if err == nil || backend.Describe(err).Reason == pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN {
-		return err
-	}
-	return backend.Errorf(pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN, "the write may not have reached the disk: %v", err)
+	x.commit = commit
+	return response, nil
 }
 
 // suggestPaging adds the way forward to each result that was refused for its size.

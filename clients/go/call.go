@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
 // call runs one command by itself.
@@ -33,7 +34,7 @@ func (c *Client) send(ctx context.Context, command *command) (sent bool, err err
 	if size := command.operation.SizeVT(); shared != nil && command.traits&slow == 0 && size <= maxSharedOperationBytes {
 		result, sent, err := shared.do(ctx, command.operation, size)
 		command.settle(result, err)
-		// The bound on a reply covers the whole message, so the command may still fit by itself.
+		// The bound on a reply covers the whole fastpb.Message, so the command may still fit by itself.
 		if !errors.Is(command.err, errSendAlone) && !errors.Is(command.err, ErrReplyTooLarge) {
 			return sent, command.err
 		}
@@ -54,7 +55,7 @@ func (c *Client) send(ctx context.Context, command *command) (sent bool, err err
 func attempt[Request, Response any](ctx context.Context,
 	rpc func(context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
 ) (reply Response, sent bool, err error) {
-	if size := any(request).(message).SizeVT(); size > maxMessageBytes {
+	if size := any(request).(fastpb.Message).SizeVT(); size > maxMessageBytes {
 		return reply, false, refusal(ErrLimitExceeded, "a request of %d bytes is past the limit of 64 MiB", size)
 	}
 	var server peer.Peer // Stays empty unless the call got a stream on a connection.

@@ -7,15 +7,11 @@ import (
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
+
+	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
-type message interface {
-	SizeVT() int
-	MarshalToSizedBufferVT([]byte) (int, error)
-	UnmarshalVT([]byte) error
-}
-
-// codec is the protobuf wire format by way of the generated vtprotobuf methods.
+// codec is the protobuf wire format by way of the generated methods.
 type codec struct{}
 
 func (codec) Name() string { return proto.Name }
@@ -24,7 +20,7 @@ func (codec) Marshal(v any) (mem.BufferSlice, error) {
 	switch m := v.(type) {
 	case mem.Buffer: // Encoded already. The reference passes to gRPC.
 		return mem.BufferSlice{m}, nil
-	case message:
+	case fastpb.Message:
 		buffer, err := encode(m)
 		return mem.BufferSlice{buffer}, err
 	}
@@ -32,16 +28,16 @@ func (codec) Marshal(v any) (mem.BufferSlice, error) {
 }
 
 func (codec) Unmarshal(data mem.BufferSlice, v any) error {
-	m, ok := v.(message)
+	m, ok := v.(fastpb.Message)
 	if !ok {
 		return encoding.GetCodecV2(proto.Name).Unmarshal(data, v)
 	}
 	buffer := data.MaterializeToBuffer(&buffers)
 	defer buffer.Free()
-	return m.UnmarshalVT(buffer.ReadOnlyData())
+	return fastpb.UnmarshalCopy(buffer.ReadOnlyData(), m)
 }
 
-func encode(m message) (mem.Buffer, error) {
+func encode(m fastpb.Message) (mem.Buffer, error) {
 	size := m.SizeVT()
 	if mem.IsBelowBufferPoolingThreshold(size) {
 		data := make([]byte, size)

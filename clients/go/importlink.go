@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
 const reconnectPause = 50 * time.Millisecond
@@ -225,7 +226,7 @@ func (im *Importer) decodeBatchOf(row uint64) (rowBatch, *pb.Columns) {
 	defer im.mu.Unlock()
 	for _, batch := range im.pending {
 		var request pb.StreamRowsRequest
-		if batch.first <= row && row < batch.end && request.UnmarshalVT(batch.encoded.ReadOnlyData()) == nil {
+		if batch.first <= row && row < batch.end && fastpb.UnmarshalCopy(batch.encoded.ReadOnlyData(), &request) == nil {
 			return batch, request.GetColumns()
 		}
 	}

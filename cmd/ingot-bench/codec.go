@@ -6,6 +6,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/mem"
+
+	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
 const (
@@ -26,19 +28,13 @@ func dial(addr string) *grpc.ClientConn {
 	))
 }
 
-// codec encodes with the vtprotobuf methods, which every message of the API has.
+// codec encodes with the generated methods, which every message of the API has.
 type codec struct{}
-
-type vtMessage interface {
-	SizeVT() int
-	MarshalToSizedBufferVT([]byte) (int, error)
-	UnmarshalVTUnsafe([]byte) error
-}
 
 func (codec) Name() string { return "proto" }
 
 func (codec) Marshal(v any) (mem.BufferSlice, error) {
-	message := v.(vtMessage)
+	message := v.(fastpb.Message)
 	size := message.SizeVT()
 	if mem.IsBelowBufferPoolingThreshold(size) {
 		data := make([]byte, size)
@@ -53,5 +49,5 @@ func (codec) Marshal(v any) (mem.BufferSlice, error) {
 
 // Unmarshal lets the message's strings point into a copy of the data that nothing else holds.
 func (codec) Unmarshal(data mem.BufferSlice, v any) error {
-	return v.(vtMessage).UnmarshalVTUnsafe(data.Materialize())
+	return fastpb.Unmarshal(data.Materialize(), v.(fastpb.Message))
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
 // Backend stores the data. Its methods are safe for concurrent use.
@@ -60,11 +61,13 @@ func Wait(ctx context.Context, commit Commit) error {
 	return commit.Wait(ctx)
 }
 
-// Meter bounds the memory that one call takes for its reply.
+// Meter bounds and provides the memory that one call takes for its reply. It is for one goroutine at a time.
 type Meter interface {
 	// Take is called before the memory is taken and before anything changes. It never blocks. Its
 	// error becomes the operation's.
 	Take(bytes int) error
+	// Arena lasts until the reply has been encoded.
+	Arena() *fastpb.Arena
 }
 
 // KeyBits is bits to set in one key.

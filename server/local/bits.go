@@ -5,36 +5,42 @@ import (
 
 	"github.com/ingotdb/ingot/engine/bitmap"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
+	"github.com/ingotdb/ingot/server/backend"
 )
 
-func (c *call) setBit(r *pb.SetBitRequest) (*pb.SetBitResponse, error) {
-	changed, err := c.tx.SetBits(r.GetKey(), []uint32{uint32(r.GetOffset())}, r.GetValue())
-	return &pb.SetBitResponse{Previous: new(r.GetValue() == (changed == 0))}, err
+func (c *call) setBit(r *pb.SetBitRequest, reply *pb.SetBitResponse) error {
+	changed, err := c.tx.SetBits(r.GetKey(), append(fastpb.Uint32s.Make(c.arena, 1)[:0], uint32(r.GetOffset())), r.GetValue())
+	reply.Previous = backend.NewBool(r.GetValue() == (changed == 0))
+	return err
 }
 
-func (c *call) setBits(r *pb.SetBitsRequest) (*pb.SetBitsResponse, error) {
-	offsets := make([]uint32, len(r.Offsets))
+func (c *call) setBits(r *pb.SetBitsRequest, reply *pb.SetBitsResponse) error {
+	offsets := fastpb.Uint32s.Make(c.arena, len(r.Offsets))
 	for i, offset := range r.Offsets {
 		offsets[i] = uint32(offset)
 	}
 	changed, err := c.tx.SetBits(r.GetKey(), offsets, r.GetValue())
-	return &pb.SetBitsResponse{Changed: new(int64(changed))}, err
+	reply.Changed = c.number(int64(changed))
+	return err
 }
 
-func (c *call) getBit(r *pb.GetBitRequest) (*pb.GetBitResponse, error) {
-	bits, err := c.tx.GetBits(nil, r.GetKey(), []uint64{r.GetOffset()})
+func (c *call) getBit(r *pb.GetBitRequest, reply *pb.GetBitResponse) error {
+	bits, err := c.tx.GetBits(fastpb.Bools.Make(c.arena, 1)[:0], r.GetKey(), []uint64{r.GetOffset()})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &pb.GetBitResponse{Value: &bits[0]}, nil
+	reply.Value = &bits[0]
+	return nil
 }
 
-func (c *call) getBits(r *pb.GetBitsRequest) (*pb.GetBitsResponse, error) {
-	if err := c.meter(len(r.Offsets)); err != nil {
-		return nil, err
+func (c *call) getBits(r *pb.GetBitsRequest, reply *pb.GetBitsResponse) error {
+	if err := c.Take(len(r.Offsets)); err != nil {
+		return err
 	}
-	bits, err := c.tx.GetBits(make([]bool, 0, len(r.Offsets)), r.GetKey(), r.Offsets)
-	return &pb.GetBitsResponse{Values: bits}, err
+	bits, err := c.tx.GetBits(fastpb.Bools.Make(c.arena, len(r.Offsets))[:0], r.GetKey(), r.Offsets)
+	reply.Values = bits
+	return err
 }
 
 func spanOf(r *pb.BitRange) bitmap.Span {
@@ -44,17 +50,18 @@ func spanOf(r *pb.BitRange) bitmap.Span {
 	return bitmap.Span{Start: r.Start, HasStart: true, End: r.GetEnd(), HasEnd: r.End != nil, InBits: r.InBits}
 }
 
-func (c *call) bitCount(r *pb.BitCountRequest) (*pb.BitCountResponse, error) {
+func (c *call) bitCount(r *pb.BitCountRequest, reply *pb.BitCountResponse) error {
 	count, err := c.tx.BitCount(r.GetKey(), spanOf(r.Range))
-	return &pb.BitCountResponse{Count: &count}, err
+	reply.Count = c.number(count)
+	return err
 }
 
-func (c *call) bitPos(r *pb.BitPosRequest) (*pb.BitPosResponse, error) {
+func (c *call) bitPos(r *pb.BitPosRequest, reply *pb.BitPosResponse) error {
 	offset, err := c.tx.BitPos(r.GetKey(), r.GetValue(), spanOf(r.Range))
-	if offset < 0 {
-		return &pb.BitPosResponse{}, err
+	if offset >= 0 {
+		reply.Offset = fastpb.Uint64s.Of(c.arena, uint64(offset))
 	}
-	return &pb.BitPosResponse{Offset: new(uint64(offset))}, err
+	return err
 }
 
 var overflows = [...]bitmap.Overflow{
@@ -64,10 +71,10 @@ var overflows = [...]bitmap.Overflow{
 	pb.Overflow_OVERFLOW_FAIL:        bitmap.Fail,
 }
 
-func (c *call) bitField(r *pb.BitFieldRequest) (*pb.BitFieldResponse, error) {
+func (c *call) bitField(r *pb.BitFieldRequest, reply *pb.BitFieldResponse) error {
 	const resultBytes = 13
-	if err := c.meter(resultBytes * len(r.Steps)); err != nil {
-		return nil, err
+	if err := c.Take(resultBytes * len(r.Steps)); err != nil {
+		return err
 	}
 	ops := make([]bitmap.FieldOp, len(r.Steps))
 	for i, step := range r.Steps {
@@ -83,36 +90,35 @@ func (c *call) bitField(r *pb.BitFieldRequest) (*pb.BitFieldResponse, error) {
 		}
 	}
 	results, err := c.tx.BitField(r.GetKey(), ops)
-	reply := &pb.BitFieldResponse{Results: make([]*pb.BitFieldResult, len(results))}
+	reply.Results = make([]*pb.BitFieldResult, len(results))
 	for i := range results {
 		if reply.Results[i] = new(pb.BitFieldResult); !results[i].Failed {
 			reply.Results[i].Value = &results[i].Value
 		}
 	}
-	return reply, err
+	return err
 }
 
-func (c *call) getRoaring(r *pb.GetRoaringRequest, result *pb.Result) error {
+func (c *call) getRoaring(r *pb.GetRoaringRequest, reply *pb.GetRoaringResponse) error {
 	bits, exists, err := c.tx.Bitmap(r.GetKey())
 	if err != nil {
 		return err
 	}
 	return c.afterwards(func() (err error) {
-		reply := &pb.GetRoaringResponse{}
 		if exists {
-			if err = c.meter(int(bits.RoaringLen())); err == nil {
+			if err = c.Take(int(bits.RoaringLen())); err == nil {
 				reply.Roaring, err = bits.AppendRoaring(nil)
 			}
 		}
-		result.Kind = &pb.Result_GetRoaring{GetRoaring: reply}
 		return err
 	})
 }
 
-func (c *call) setRoaring(r *pb.SetRoaringRequest) (*pb.SetRoaringResponse, error) {
+func (c *call) setRoaring(r *pb.SetRoaringRequest, reply *pb.SetRoaringResponse) error {
 	bits, err := bitmap.FromRoaringLimited(r.Roaring, c.store.FreeMemoryBytes())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &pb.SetRoaringResponse{Count: new(bits.Count(bitmap.Span{}))}, c.tx.PutBitmaps([]string{r.GetKey()}, []*bitmap.Bitmap{bits})
+	reply.Count = c.number(bits.Count(bitmap.Span{}))
+	return c.tx.PutBitmaps([]string{r.GetKey()}, []*bitmap.Bitmap{bits})
 }

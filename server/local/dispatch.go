@@ -11,221 +11,117 @@ var errUnknownOperation = backend.Errorf(pb.ErrorReason_ERROR_REASON_UNSUPPORTED
 func (c *call) runOnKeys(operation *pb.Operation, result *pb.Result) error {
 	switch kind := operation.GetKind().(type) {
 	case *pb.Operation_HSet:
-		reply, err := c.hSet(kind.HSet)
-		result.Kind = &pb.Result_HSet{HSet: reply}
-		return err
+		return c.hSet(kind.HSet, result.NewHSet(c.arena))
 	case *pb.Operation_HGet:
-		reply, err := c.hGet(kind.HGet)
-		result.Kind = &pb.Result_HGet{HGet: reply}
-		return err
+		return c.hGet(kind.HGet, result.NewHGet(c.arena))
 	case *pb.Operation_HMGet:
-		reply, err := c.hMGet(kind.HMGet)
-		result.Kind = &pb.Result_HMGet{HMGet: reply}
-		return err
+		return c.hMGet(kind.HMGet, result.NewHMGet(c.arena))
 	case *pb.Operation_HGetAll:
-		reply, err := c.hGetAll(kind.HGetAll)
-		result.Kind = &pb.Result_HGetAll{HGetAll: reply}
-		return err
+		return c.hGetAll(kind.HGetAll, result.NewHGetAll(c.arena))
 	case *pb.Operation_HGetEx:
-		reply, err := c.hGetEx(kind.HGetEx)
-		result.Kind = &pb.Result_HGetEx{HGetEx: reply}
-		return err
+		return c.hGetEx(kind.HGetEx, result.NewHGetEx(c.arena))
 	case *pb.Operation_HGetDel:
-		reply, err := c.hGetDel(kind.HGetDel)
-		result.Kind = &pb.Result_HGetDel{HGetDel: reply}
-		return err
+		return c.hGetDel(kind.HGetDel, result.NewHGetDel(c.arena))
 	case *pb.Operation_HDel:
-		reply, err := c.hDel(kind.HDel)
-		result.Kind = &pb.Result_HDel{HDel: reply}
-		return err
+		return c.hDel(kind.HDel, result.NewHDel(c.arena))
 	case *pb.Operation_HExists:
-		reply, err := c.hExists(kind.HExists)
-		result.Kind = &pb.Result_HExists{HExists: reply}
-		return err
+		return c.hExists(kind.HExists, result.NewHExists(c.arena))
 	case *pb.Operation_HLen:
-		reply, err := c.hLen(kind.HLen)
-		result.Kind = &pb.Result_HLen{HLen: reply}
-		return err
+		return c.hLen(kind.HLen, result.NewHLen(c.arena))
 	case *pb.Operation_HStrLen:
-		reply, err := c.hStrLen(kind.HStrLen)
-		result.Kind = &pb.Result_HStrLen{HStrLen: reply}
-		return err
+		return c.hStrLen(kind.HStrLen, result.NewHStrLen(c.arena))
 	case *pb.Operation_HKeys:
-		reply, err := c.hKeys(kind.HKeys)
-		result.Kind = &pb.Result_HKeys{HKeys: reply}
-		return err
+		return c.hKeys(kind.HKeys, result.NewHKeys(c.arena))
 	case *pb.Operation_HVals:
-		reply, err := c.hVals(kind.HVals)
-		result.Kind = &pb.Result_HVals{HVals: reply}
-		return err
+		return c.hVals(kind.HVals, result.NewHVals(c.arena))
 	case *pb.Operation_HIncrBy:
-		reply, err := c.hIncrBy(kind.HIncrBy)
-		result.Kind = &pb.Result_HIncrBy{HIncrBy: reply}
-		return err
+		return c.hIncrBy(kind.HIncrBy, result.NewHIncrBy(c.arena))
 	case *pb.Operation_HIncrByFloat:
-		reply, err := c.hIncrByFloat(kind.HIncrByFloat)
-		result.Kind = &pb.Result_HIncrByFloat{HIncrByFloat: reply}
-		return err
+		return c.hIncrByFloat(kind.HIncrByFloat, result.NewHIncrByFloat(c.arena))
 	case *pb.Operation_HRandField:
-		reply, err := c.hRandField(kind.HRandField)
-		result.Kind = &pb.Result_HRandField{HRandField: reply}
-		return err
+		return c.hRandField(kind.HRandField, result.NewHRandField(c.arena))
 	case *pb.Operation_HScan:
-		reply, err := c.hScan(kind.HScan)
-		result.Kind = &pb.Result_HScan{HScan: reply}
-		return err
+		return c.hScan(kind.HScan, result.NewHScan(c.arena))
 	case *pb.Operation_HExpire:
-		reply, err := c.hExpire(kind.HExpire)
-		result.Kind = &pb.Result_HExpire{HExpire: reply}
-		return err
+		return c.hExpire(kind.HExpire, result.NewHExpire(c.arena))
 	case *pb.Operation_HTtl:
-		reply, err := c.hTTL(kind.HTtl)
-		result.Kind = &pb.Result_HTtl{HTtl: reply}
-		return err
+		return c.hTTL(kind.HTtl, result.NewHTtl(c.arena))
 	case *pb.Operation_HPersist:
-		reply, err := c.hPersist(kind.HPersist)
-		result.Kind = &pb.Result_HPersist{HPersist: reply}
-		return err
+		return c.hPersist(kind.HPersist, result.NewHPersist(c.arena))
 	case *pb.Operation_GetRows:
-		reply, err := c.getRows(kind.GetRows)
-		result.Kind = &pb.Result_GetRows{GetRows: reply}
-		return err
+		return c.getRows(kind.GetRows, result.NewGetRows(c.arena))
 	case *pb.Operation_Set:
-		reply, err := c.set(kind.Set)
-		result.Kind = &pb.Result_Set{Set: reply}
-		return err
+		return c.set(kind.Set, result.NewSet(c.arena))
 	case *pb.Operation_Get:
-		reply, err := c.get(kind.Get)
-		result.Kind = &pb.Result_Get{Get: reply}
-		return err
+		return c.get(kind.Get, result.NewGet(c.arena))
 	case *pb.Operation_GetEx:
-		reply, err := c.getEx(kind.GetEx)
-		result.Kind = &pb.Result_GetEx{GetEx: reply}
-		return err
+		return c.getEx(kind.GetEx, result.NewGetEx(c.arena))
 	case *pb.Operation_GetDel:
-		reply, err := c.getDel(kind.GetDel)
-		result.Kind = &pb.Result_GetDel{GetDel: reply}
-		return err
+		return c.getDel(kind.GetDel, result.NewGetDel(c.arena))
 	case *pb.Operation_MGet:
-		reply, err := c.mGet(kind.MGet)
-		result.Kind = &pb.Result_MGet{MGet: reply}
-		return err
+		return c.mGet(kind.MGet, result.NewMGet(c.arena))
 	case *pb.Operation_MSet:
-		reply, err := c.mSet(kind.MSet)
-		result.Kind = &pb.Result_MSet{MSet: reply}
-		return err
+		return c.mSet(kind.MSet, result.NewMSet(c.arena))
 	case *pb.Operation_Append:
-		reply, err := c.append(kind.Append)
-		result.Kind = &pb.Result_Append{Append: reply}
-		return err
+		return c.append(kind.Append, result.NewAppend(c.arena))
 	case *pb.Operation_StrLen:
-		reply, err := c.strLen(kind.StrLen)
-		result.Kind = &pb.Result_StrLen{StrLen: reply}
-		return err
+		return c.strLen(kind.StrLen, result.NewStrLen(c.arena))
 	case *pb.Operation_GetRange:
-		reply, err := c.getRange(kind.GetRange)
-		result.Kind = &pb.Result_GetRange{GetRange: reply}
-		return err
+		return c.getRange(kind.GetRange, result.NewGetRange(c.arena))
 	case *pb.Operation_SetRange:
-		reply, err := c.setRange(kind.SetRange)
-		result.Kind = &pb.Result_SetRange{SetRange: reply}
-		return err
+		return c.setRange(kind.SetRange, result.NewSetRange(c.arena))
 	case *pb.Operation_IncrBy:
-		reply, err := c.incrBy(kind.IncrBy)
-		result.Kind = &pb.Result_IncrBy{IncrBy: reply}
-		return err
+		return c.incrBy(kind.IncrBy, result.NewIncrBy(c.arena))
 	case *pb.Operation_IncrByFloat:
-		reply, err := c.incrByFloat(kind.IncrByFloat)
-		result.Kind = &pb.Result_IncrByFloat{IncrByFloat: reply}
-		return err
+		return c.incrByFloat(kind.IncrByFloat, result.NewIncrByFloat(c.arena))
 	case *pb.Operation_DelEx:
-		reply, err := c.delEx(kind.DelEx)
-		result.Kind = &pb.Result_DelEx{DelEx: reply}
-		return err
+		return c.delEx(kind.DelEx, result.NewDelEx(c.arena))
 	case *pb.Operation_Digest:
-		reply, err := c.digest(kind.Digest)
-		result.Kind = &pb.Result_Digest{Digest: reply}
-		return err
+		return c.digest(kind.Digest, result.NewDigest(c.arena))
 	case *pb.Operation_Lcs:
-		return c.lcs(kind.Lcs, result)
+		return c.lcs(kind.Lcs, result.NewLcs(c.arena))
 	case *pb.Operation_SetBit:
-		reply, err := c.setBit(kind.SetBit)
-		result.Kind = &pb.Result_SetBit{SetBit: reply}
-		return err
+		return c.setBit(kind.SetBit, result.NewSetBit(c.arena))
 	case *pb.Operation_GetBit:
-		reply, err := c.getBit(kind.GetBit)
-		result.Kind = &pb.Result_GetBit{GetBit: reply}
-		return err
+		return c.getBit(kind.GetBit, result.NewGetBit(c.arena))
 	case *pb.Operation_SetBits:
-		reply, err := c.setBits(kind.SetBits)
-		result.Kind = &pb.Result_SetBits{SetBits: reply}
-		return err
+		return c.setBits(kind.SetBits, result.NewSetBits(c.arena))
 	case *pb.Operation_GetBits:
-		reply, err := c.getBits(kind.GetBits)
-		result.Kind = &pb.Result_GetBits{GetBits: reply}
-		return err
+		return c.getBits(kind.GetBits, result.NewGetBits(c.arena))
 	case *pb.Operation_BitCount:
-		reply, err := c.bitCount(kind.BitCount)
-		result.Kind = &pb.Result_BitCount{BitCount: reply}
-		return err
+		return c.bitCount(kind.BitCount, result.NewBitCount(c.arena))
 	case *pb.Operation_BitPos:
-		reply, err := c.bitPos(kind.BitPos)
-		result.Kind = &pb.Result_BitPos{BitPos: reply}
-		return err
+		return c.bitPos(kind.BitPos, result.NewBitPos(c.arena))
 	case *pb.Operation_BitOp:
-		reply, err := c.bitOp(kind.BitOp)
-		result.Kind = &pb.Result_BitOp{BitOp: reply}
-		return err
+		return c.bitOp(kind.BitOp, result.NewBitOp(c.arena))
 	case *pb.Operation_BitField:
-		reply, err := c.bitField(kind.BitField)
-		result.Kind = &pb.Result_BitField{BitField: reply}
-		return err
+		return c.bitField(kind.BitField, result.NewBitField(c.arena))
 	case *pb.Operation_ListBits:
-		return c.listBits(kind.ListBits, result)
+		return c.listBits(kind.ListBits, result.NewListBits(c.arena))
 	case *pb.Operation_Query:
-		return c.query(kind.Query, result)
+		return c.query(kind.Query, result.NewQuery(c.arena))
 	case *pb.Operation_GetRoaring:
-		return c.getRoaring(kind.GetRoaring, result)
+		return c.getRoaring(kind.GetRoaring, result.NewGetRoaring(c.arena))
 	case *pb.Operation_SetRoaring:
-		reply, err := c.setRoaring(kind.SetRoaring)
-		result.Kind = &pb.Result_SetRoaring{SetRoaring: reply}
-		return err
+		return c.setRoaring(kind.SetRoaring, result.NewSetRoaring(c.arena))
 	case *pb.Operation_DelKeys:
-		reply, err := c.del(kind.DelKeys)
-		result.Kind = &pb.Result_DelKeys{DelKeys: reply}
-		return err
+		return c.del(kind.DelKeys, result.NewDelKeys(c.arena))
 	case *pb.Operation_Exists:
-		reply, err := c.exists(kind.Exists)
-		result.Kind = &pb.Result_Exists{Exists: reply}
-		return err
+		return c.exists(kind.Exists, result.NewExists(c.arena))
 	case *pb.Operation_KeyType:
-		reply, err := c.keyType(kind.KeyType)
-		result.Kind = &pb.Result_KeyType{KeyType: reply}
-		return err
+		return c.keyType(kind.KeyType, result.NewKeyType(c.arena))
 	case *pb.Operation_Expire:
-		reply, err := c.expire(kind.Expire)
-		result.Kind = &pb.Result_Expire{Expire: reply}
-		return err
+		return c.expire(kind.Expire, result.NewExpire(c.arena))
 	case *pb.Operation_Ttl:
-		reply, err := c.ttl(kind.Ttl)
-		result.Kind = &pb.Result_Ttl{Ttl: reply}
-		return err
+		return c.ttl(kind.Ttl, result.NewTtl(c.arena))
 	case *pb.Operation_Persist:
-		reply, err := c.persist(kind.Persist)
-		result.Kind = &pb.Result_Persist{Persist: reply}
-		return err
+		return c.persist(kind.Persist, result.NewPersist(c.arena))
 	case *pb.Operation_Rename:
-		reply, err := c.rename(kind.Rename)
-		result.Kind = &pb.Result_Rename{Rename: reply}
-		return err
+		return c.rename(kind.Rename, result.NewRename(c.arena))
 	case *pb.Operation_Copy:
-		reply, err := c.copy(kind.Copy)
-		result.Kind = &pb.Result_Copy{Copy: reply}
-		return err
+		return c.copy(kind.Copy, result.NewCopy(c.arena))
 	case *pb.Operation_Inspect:
-		reply, err := c.inspect(kind.Inspect)
-		result.Kind = &pb.Result_Inspect{Inspect: reply}
-		return err
+		return c.inspect(kind.Inspect, result.NewInspect(c.arena))
 	}
 	return errUnknownOperation
 }
@@ -234,25 +130,16 @@ func (c *call) runOnKeys(operation *pb.Operation, result *pb.Result) error {
 func (c *call) runOnStore(operation *pb.Operation, result *pb.Result) error {
 	switch kind := operation.GetKind().(type) {
 	case *pb.Operation_Scan:
-		reply, err := c.scan(kind.Scan)
-		result.Kind = &pb.Result_Scan{Scan: reply}
-		return err
+		return c.scan(kind.Scan, result.NewScan(c.arena))
 	case *pb.Operation_RandomKey:
-		reply, err := c.randomKey()
-		result.Kind = &pb.Result_RandomKey{RandomKey: reply}
-		return err
+		return c.randomKey(result.NewRandomKey(c.arena))
 	case *pb.Operation_DbSize:
-		reply, err := c.dbSize()
-		result.Kind = &pb.Result_DbSize{DbSize: reply}
-		return err
+		return c.dbSize(result.NewDbSize(c.arena))
 	case *pb.Operation_FlushAll:
-		reply, err := c.flushAll()
-		result.Kind = &pb.Result_FlushAll{FlushAll: reply}
-		return err
+		result.NewFlushAll(c.arena)
+		return c.flushAll()
 	case *pb.Operation_DeleteMatching:
-		reply, err := c.deleteMatching(kind.DeleteMatching)
-		result.Kind = &pb.Result_DeleteMatching{DeleteMatching: reply}
-		return err
+		return c.deleteMatching(kind.DeleteMatching, result.NewDeleteMatching(c.arena))
 	}
 	return errUnknownOperation
 }

@@ -6,58 +6,69 @@ import (
 	"github.com/ingotdb/ingot/engine"
 	"github.com/ingotdb/ingot/engine/number"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
 // lifetimeBytes is the most that a Lifetime takes on the wire.
 const lifetimeBytes = 32
 
-func (c *call) hSet(r *pb.HSetRequest) (*pb.HSetResponse, error) {
+var (
+	fieldListKind    = fastpb.NewKind[*pb.Field]()
+	lifetimeListKind = fastpb.NewKind[*pb.Lifetime]()
+	outcomeKind      = fastpb.NewKind[pb.ExpireOutcome]()
+)
+
+func (c *call) hSet(r *pb.HSetRequest, reply *pb.HSetResponse) error {
 	fields := slices.Grow(c.fields[:0], len(r.Fields))
 	for _, field := range r.Fields {
-		fields = append(fields, engine.Field{Name: field.GetName(), Value: backend.FieldBytes(field)})
+		fields = append(fields, engine.Field{Name: field.GetName(), Value: backend.FieldBytes(c.arena, field)})
 	}
 	c.fields = fields
 	added, written, err := c.tx.HSet(r.GetKey(), fields, engine.HSetOptions{
 		FieldExpiry: expiryOf(r.FieldExpiry), KeyExpiry: expiryOf(r.KeyExpiry),
 		IfKeyExists: r.IfKeyExists, IfFieldsMissing: r.IfFieldsMissing, IfFieldsExist: r.IfFieldsExist,
 	})
-	reply := &pb.HSetResponse{Added: new(int64(added))}
+	reply.Added = c.number(int64(added))
 	if r.IfKeyExists || r.IfFieldsMissing || r.IfFieldsExist {
-		reply.Written = new(written)
+		reply.Written = backend.NewBool(written)
 	}
-	return reply, err
+	return err
 }
 
-func (c *call) hGet(r *pb.HGetRequest) (*pb.HGetResponse, error) {
+func (c *call) hGet(r *pb.HGetRequest, reply *pb.HGetResponse) error {
 	value, err := c.tx.HGet(r.GetKey(), r.GetField())
-	return &pb.HGetResponse{Value: backend.NewValue(value, r.Binary)}, err
+	reply.Value = backend.NewValue(c.arena, value, r.Binary)
+	return err
 }
 
 func (c *call) getFields(key string, names []string, expiry engine.Expiry, binary bool) ([]*pb.Value, error) {
-	values, _, err := c.tx.HGetEx(make([][]byte, 0, len(names)), key, names, expiry)
-	return backend.NewValues(values, binary), err
+	values, _, err := c.tx.HGetEx(fastpb.Blobs.Make(c.arena, len(names))[:0], key, names, expiry)
+	return backend.NewValues(c.arena, values, binary), err
 }
 
-func (c *call) hMGet(r *pb.HMGetRequest) (*pb.HMGetResponse, error) {
+func (c *call) hMGet(r *pb.HMGetRequest, reply *pb.HMGetResponse) error {
 	values, err := c.getFields(r.GetKey(), r.Fields, engine.Expiry{}, r.Binary)
-	return &pb.HMGetResponse{Values: values}, err
+	reply.Values = values
+	return err
 }
 
-func (c *call) hGetEx(r *pb.HGetExRequest) (*pb.HGetExResponse, error) {
+func (c *call) hGetEx(r *pb.HGetExRequest, reply *pb.HGetExResponse) error {
 	values, err := c.getFields(r.GetKey(), r.Fields, expiryOf(r.FieldExpiry), r.Binary)
-	return &pb.HGetExResponse{Values: values}, err
+	reply.Values = values
+	return err
 }
 
-func (c *call) hGetDel(r *pb.HGetDelRequest) (*pb.HGetDelResponse, error) {
+func (c *call) hGetDel(r *pb.HGetDelRequest, reply *pb.HGetDelResponse) error {
 	values, err := c.getFields(r.GetKey(), r.Fields, engine.AfterMs(0), r.Binary)
-	return &pb.HGetDelResponse{Values: values}, err
+	reply.Values = values
+	return err
 }
 
 // getRows takes its locks a few keys at a time, unless it is part of a transaction. Holding those of a
 // hundred keys at once would make any two calls wait for each other.
-func (c *call) getRows(r *pb.GetRowsRequest) (*pb.GetRowsResponse, error) {
-	rows := backend.NewRowsBuilder(r)
+func (c *call) getRows(r *pb.GetRowsRequest, reply *pb.GetRowsResponse) error {
+	rows := backend.NewRowsBuilder(c.arena, r, reply)
 	reader, keys := engine.NewRowReader(r.Fields), r.Keys
 	read := func() error {
 		for _, key := range keys {
@@ -69,55 +80,68 @@ func (c *call) getRows(r *pb.GetRowsRequest) (*pb.GetRowsResponse, error) {
 		}
 		return nil
 	}
+	defer rows.Finish()
 	if c.tx != nil {
-		err := read()
-		return rows.Finish(), err
+		return read()
 	}
-	for keys = range slices.Chunk(r.Keys, maxSharedKeys/2) {
+	for keys = range slices.Chunk(r.Keys, maxSharedKeys) {
 		if err := c.transact(keys, false, read); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return rows.Finish(), nil
+	return nil
 }
 
-func newFields(fields []engine.Field, binary bool) ([]*pb.Field, error) {
+func (c *call) newFields(fields []engine.Field, binary bool) ([]*pb.Field, error) {
 	for _, field := range fields {
 		if err := checkName(field.Name); err != nil {
 			return nil, err
 		}
 	}
-	return backend.NewFields(len(fields), func(i int) (string, []byte) { return fields[i].Name, fields[i].Value }, binary), nil
-}
-
-func (c *call) hGetAll(r *pb.HGetAllRequest) (*pb.HGetAllResponse, error) {
-	fields, err := c.tx.HGetAll(r.GetKey(), engine.Names|engine.Values, expiryOf(r.KeyExpiry))
-	if err != nil {
-		return nil, err
+	list := fieldListKind.Make(c.arena, len(fields))
+	for i, field := range fields {
+		list[i] = backend.NewField(c.arena, field.Name, field.Value, binary)
 	}
-	list, err := newFields(fields, r.Binary)
-	return &pb.HGetAllResponse{Fields: list}, err
+	return list, nil
 }
 
-func (c *call) hKeys(r *pb.HKeysRequest) (*pb.HKeysResponse, error) {
-	fields, err := c.tx.HGetAll(r.GetKey(), engine.Names, engine.Expiry{})
-	names := make([]string, len(fields))
+// listFields returns a list that lasts until the next operation.
+func (c *call) listFields(key string, parts engine.Parts, keyExpiry engine.Expiry) (_ []engine.Field, err error) {
+	c.fields, err = c.tx.HGetAll(c.fields[:0], key, parts, keyExpiry)
+	return c.fields, err
+}
+
+func (c *call) hGetAll(r *pb.HGetAllRequest, reply *pb.HGetAllResponse) error {
+	fields, err := c.listFields(r.GetKey(), engine.Names|engine.Values, expiryOf(r.KeyExpiry))
+	if err != nil {
+		return err
+	}
+	list, err := c.newFields(fields, r.Binary)
+	reply.Fields = list
+	return err
+}
+
+func (c *call) hKeys(r *pb.HKeysRequest, reply *pb.HKeysResponse) error {
+	fields, err := c.listFields(r.GetKey(), engine.Names, engine.Expiry{})
+	names := fastpb.Strings.Make(c.arena, len(fields))
 	for i, field := range fields {
 		if err := checkName(field.Name); err != nil {
-			return nil, err
+			return err
 		}
 		names[i] = field.Name
 	}
-	return &pb.HKeysResponse{Fields: names}, err
+	reply.Fields = names
+	return err
 }
 
-func (c *call) hVals(r *pb.HValsRequest) (*pb.HValsResponse, error) {
-	fields, err := c.tx.HGetAll(r.GetKey(), engine.Values, engine.Expiry{})
-	values := make([][]byte, len(fields))
+func (c *call) hVals(r *pb.HValsRequest, reply *pb.HValsResponse) error {
+	fields, err := c.listFields(r.GetKey(), engine.Values, engine.Expiry{})
+	values := fastpb.Blobs.Make(c.arena, len(fields))
 	for i, field := range fields {
 		values[i] = field.Value
 	}
-	return &pb.HValsResponse{Values: backend.NewValues(values, r.Binary)}, err
+	reply.Values = backend.NewValues(c.arena, values, r.Binary)
+	return err
 }
 
 func partsOf(withValues bool) engine.Parts {
@@ -127,7 +151,7 @@ func partsOf(withValues bool) engine.Parts {
 	return engine.Names
 }
 
-func (c *call) hRandField(r *pb.HRandFieldRequest) (*pb.HRandFieldResponse, error) {
+func (c *call) hRandField(r *pb.HRandFieldRequest, reply *pb.HRandFieldResponse) error {
 	count := uint64(1)
 	if r.Count != nil {
 		count = *r.Count
@@ -136,49 +160,55 @@ func (c *call) hRandField(r *pb.HRandFieldRequest) (*pb.HRandFieldResponse, erro
 		// Repeats turn a few stored bytes into any number of objects, which cost far more than their
 		// bytes on the wire. Paying for them first refuses a huge count at once.
 		const bytesPerPick = 128
-		if err := c.meter(int(min(count, backend.MaxMessageBytes)) * bytesPerPick); err != nil {
-			return nil, err
+		if err := c.Take(int(min(count, backend.MaxMessageBytes)) * bytesPerPick); err != nil {
+			return err
 		}
 	}
 	fields, err := c.tx.HRandField(r.GetKey(), count, r.AllowRepeats, partsOf(r.WithValues))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	list, err := newFields(fields, r.Binary)
-	return &pb.HRandFieldResponse{Fields: list}, err
+	list, err := c.newFields(fields, r.Binary)
+	reply.Fields = list
+	return err
 }
 
-func (c *call) hScan(r *pb.HScanRequest) (*pb.HScanResponse, error) {
+func (c *call) hScan(r *pb.HScanRequest, reply *pb.HScanResponse) error {
 	page, err := pageOf(r.Cursor, r.Pattern, r.Count)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	fields, cursor, err := c.tx.HScan(r.GetKey(), page, partsOf(!r.NoValues))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	list, err := newFields(fields, r.Binary)
-	return &pb.HScanResponse{Fields: list, Cursor: cursorText(cursor)}, err
+	list, err := c.newFields(fields, r.Binary)
+	reply.Fields, reply.Cursor = list, cursorText(cursor)
+	return err
 }
 
-func (c *call) hDel(r *pb.HDelRequest) (*pb.HDelResponse, error) {
+func (c *call) hDel(r *pb.HDelRequest, reply *pb.HDelResponse) error {
 	deleted, err := c.tx.HDel(r.GetKey(), r.Fields)
-	return &pb.HDelResponse{Deleted: new(int64(deleted))}, err
+	reply.Deleted = c.number(int64(deleted))
+	return err
 }
 
-func (c *call) hExists(r *pb.HExistsRequest) (*pb.HExistsResponse, error) {
+func (c *call) hExists(r *pb.HExistsRequest, reply *pb.HExistsResponse) error {
 	_, exists, err := c.tx.HStrLen(r.GetKey(), r.GetField())
-	return &pb.HExistsResponse{Exists: &exists}, err
+	reply.Exists = backend.NewBool(exists)
+	return err
 }
 
-func (c *call) hLen(r *pb.HLenRequest) (*pb.HLenResponse, error) {
+func (c *call) hLen(r *pb.HLenRequest, reply *pb.HLenResponse) error {
 	count, err := c.tx.HLen(r.GetKey())
-	return &pb.HLenResponse{Count: new(int64(count))}, err
+	reply.Count = c.number(int64(count))
+	return err
 }
 
-func (c *call) hStrLen(r *pb.HStrLenRequest) (*pb.HStrLenResponse, error) {
+func (c *call) hStrLen(r *pb.HStrLenRequest, reply *pb.HStrLenResponse) error {
 	length, _, err := c.tx.HStrLen(r.GetKey(), r.GetField())
-	return &pb.HStrLenResponse{Length: new(int64(length))}, err
+	reply.Length = c.number(int64(length))
+	return err
 }
 
 func incrementOf(increment *int64) int64 {
@@ -188,50 +218,55 @@ func incrementOf(increment *int64) int64 {
 	return *increment
 }
 
-func (c *call) hIncrBy(r *pb.HIncrByRequest) (*pb.HIncrByResponse, error) {
+func (c *call) hIncrBy(r *pb.HIncrByRequest, reply *pb.HIncrByResponse) error {
 	sum, err := c.tx.HIncrBy(r.GetKey(), r.GetField(), incrementOf(r.Increment), expiryOf(r.KeyExpiry))
-	return &pb.HIncrByResponse{Value: &sum}, err
+	reply.Value = c.number(sum)
+	return err
 }
 
-func (c *call) hIncrByFloat(r *pb.HIncrByFloatRequest) (*pb.HIncrByFloatResponse, error) {
+func (c *call) hIncrByFloat(r *pb.HIncrByFloatRequest, reply *pb.HIncrByFloatResponse) error {
 	increment, err := number.ParseFloat(r.Increment)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	sum, err := c.tx.HIncrByFloat(r.GetKey(), r.GetField(), increment, expiryOf(r.KeyExpiry))
-	return &pb.HIncrByFloatResponse{Value: &sum}, err
+	reply.Value = &sum
+	return err
 }
 
 func (c *call) expireFields(key string, names []string, expiry engine.Expiry, condition pb.ExpireCondition) ([]pb.ExpireOutcome, error) {
-	if err := c.meter(len(names)); err != nil {
+	if err := c.Take(len(names)); err != nil {
 		return nil, err
 	}
 	outcomes, err := c.tx.HExpire(key, names, expiry, expireConditions[condition])
-	list := make([]pb.ExpireOutcome, len(outcomes))
+	list := outcomeKind.Make(c.arena, len(outcomes))
 	for i, outcome := range outcomes {
 		list[i] = expireOutcomes[outcome]
 	}
 	return list, err
 }
 
-func (c *call) hExpire(r *pb.HExpireRequest) (*pb.HExpireResponse, error) {
+func (c *call) hExpire(r *pb.HExpireRequest, reply *pb.HExpireResponse) error {
 	outcomes, err := c.expireFields(r.GetKey(), r.Fields, expiryOf(r.FieldExpiry), r.Condition)
-	return &pb.HExpireResponse{Outcomes: outcomes}, err
+	reply.Outcomes = outcomes
+	return err
 }
 
-func (c *call) hPersist(r *pb.HPersistRequest) (*pb.HPersistResponse, error) {
+func (c *call) hPersist(r *pb.HPersistRequest, reply *pb.HPersistResponse) error {
 	outcomes, err := c.expireFields(r.GetKey(), r.Fields, engine.NoDeadline(), pb.ExpireCondition_EXPIRE_CONDITION_UNSPECIFIED)
-	return &pb.HPersistResponse{Outcomes: outcomes}, err
+	reply.Outcomes = outcomes
+	return err
 }
 
-func (c *call) hTTL(r *pb.HTtlRequest) (*pb.HTtlResponse, error) {
-	if err := c.meter(len(r.Fields) * lifetimeBytes); err != nil {
-		return nil, err
+func (c *call) hTTL(r *pb.HTtlRequest, reply *pb.HTtlResponse) error {
+	if err := c.Take(len(r.Fields) * lifetimeBytes); err != nil {
+		return err
 	}
 	lifetimes, err := c.tx.HLifetimes(r.GetKey(), r.Fields)
-	list := make([]*pb.Lifetime, len(lifetimes))
+	list := lifetimeListKind.Make(c.arena, len(lifetimes))
 	for i, lifetime := range lifetimes {
-		list[i] = backend.NewLifetime(lifetime.Exists, lifetime.DeadlineMs, c.tx.NowMs())
+		list[i] = backend.NewLifetime(c.arena, lifetime.Exists, lifetime.DeadlineMs, c.tx.NowMs())
 	}
-	return &pb.HTtlResponse{Lifetimes: list}, err
+	reply.Lifetimes = list
+	return err
 }

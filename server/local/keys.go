@@ -33,55 +33,63 @@ var (
 	}
 )
 
-func (c *call) del(r *pb.DelRequest) (*pb.DelResponse, error) {
+func (c *call) del(r *pb.DelRequest, reply *pb.DelResponse) error {
 	deleted, err := c.tx.Del(r.Keys)
-	return &pb.DelResponse{Deleted: new(int64(deleted))}, err
+	reply.Deleted = c.number(int64(deleted))
+	return err
 }
 
-func (c *call) exists(r *pb.ExistsRequest) (*pb.ExistsResponse, error) {
+func (c *call) exists(r *pb.ExistsRequest, reply *pb.ExistsResponse) error {
 	var count int64
 	for _, key := range r.Keys {
 		if c.tx.Inspect(key).Exists {
 			count++
 		}
 	}
-	return &pb.ExistsResponse{Count: &count}, nil
+	reply.Count = c.number(count)
+	return nil
 }
 
-func (c *call) keyType(r *pb.TypeRequest) (*pb.TypeResponse, error) {
-	return &pb.TypeResponse{KeyType: keyTypes[c.tx.Inspect(r.GetKey()).Type]}, nil
+func (c *call) keyType(r *pb.TypeRequest, reply *pb.TypeResponse) error {
+	reply.KeyType = keyTypes[c.tx.Inspect(r.GetKey()).Type]
+	return nil
 }
 
-func (c *call) inspect(r *pb.InspectRequest) (*pb.InspectResponse, error) {
+func (c *call) inspect(r *pb.InspectRequest, reply *pb.InspectResponse) error {
 	if info := c.tx.Inspect(r.GetKey()); info.Exists {
-		return &pb.InspectResponse{Encoding: &info.Encoding, MemoryBytes: &info.MemoryBytes}, nil
+		reply.Encoding, reply.MemoryBytes = &info.Encoding, &info.MemoryBytes
 	}
-	return &pb.InspectResponse{}, nil
+	return nil
 }
 
-func (c *call) ttl(r *pb.TtlRequest) (*pb.TtlResponse, error) {
+func (c *call) ttl(r *pb.TtlRequest, reply *pb.TtlResponse) error {
 	info := c.tx.Inspect(r.GetKey())
-	return &pb.TtlResponse{Lifetime: backend.NewLifetime(info.Exists, info.DeadlineMs, c.tx.NowMs())}, nil
+	reply.Lifetime = backend.NewLifetime(c.arena, info.Exists, info.DeadlineMs, c.tx.NowMs())
+	return nil
 }
 
-func (c *call) expire(r *pb.ExpireRequest) (*pb.ExpireResponse, error) {
+func (c *call) expire(r *pb.ExpireRequest, reply *pb.ExpireResponse) error {
 	outcome, err := c.tx.Expire(r.GetKey(), expiryOf(r.Expiry), expireConditions[r.Condition])
-	return &pb.ExpireResponse{Outcome: expireOutcomes[outcome]}, err
+	reply.Outcome = expireOutcomes[outcome]
+	return err
 }
 
-func (c *call) persist(r *pb.PersistRequest) (*pb.PersistResponse, error) {
+func (c *call) persist(r *pb.PersistRequest, reply *pb.PersistResponse) error {
 	outcome, err := c.tx.Expire(r.GetKey(), engine.NoDeadline(), engine.Always)
-	return &pb.PersistResponse{Outcome: expireOutcomes[outcome]}, err
+	reply.Outcome = expireOutcomes[outcome]
+	return err
 }
 
-func (c *call) rename(r *pb.RenameRequest) (*pb.RenameResponse, error) {
+func (c *call) rename(r *pb.RenameRequest, reply *pb.RenameResponse) error {
 	renamed, err := c.tx.Rename(r.GetKey(), r.GetDestination(), !r.IfMissing)
-	return &pb.RenameResponse{Renamed: &renamed}, err
+	reply.Renamed = backend.NewBool(renamed)
+	return err
 }
 
-func (c *call) copy(r *pb.CopyRequest) (*pb.CopyResponse, error) {
+func (c *call) copy(r *pb.CopyRequest, reply *pb.CopyResponse) error {
 	copied, err := c.tx.Copy(r.GetKey(), r.GetDestination(), r.Replace)
-	return &pb.CopyResponse{Copied: &copied}, err
+	reply.Copied = backend.NewBool(copied)
+	return err
 }
 
 func patternOf(pattern *string) *glob.Pattern {
@@ -113,45 +121,49 @@ func cursorText(cursor uint64) *string {
 	return new(strconv.FormatUint(cursor, 10))
 }
 
-func (c *call) scan(r *pb.ScanRequest) (*pb.ScanResponse, error) {
+func (c *call) scan(r *pb.ScanRequest, reply *pb.ScanResponse) error {
 	page, err := pageOf(r.Cursor, r.Pattern, r.Count)
 	only := slices.Index(keyTypes, r.KeyType)
 	if err != nil || only <= 0 && r.KeyType != pb.KeyType_KEY_TYPE_UNSPECIFIED {
-		return &pb.ScanResponse{Cursor: cursorText(0)}, err // No key has that type.
+		reply.Cursor = cursorText(0)
+		return err // No key has that type.
 	}
 	keys, cursor, commit, err := c.store.Scan(c.ctx, page, engine.Type(max(only, 0)))
 	if c.commit = c.commit.Join(commit); err != nil {
-		return nil, err
+		return err
 	}
-	reply := &pb.ScanResponse{Keys: slices.DeleteFunc(keys, func(key string) bool { return !utf8.ValidString(key) }), Cursor: cursorText(cursor)}
-	return reply, c.meter(reply.SizeVT())
+	reply.Keys, reply.Cursor = slices.DeleteFunc(keys, func(key string) bool { return !utf8.ValidString(key) }), cursorText(cursor)
+	return c.Take(reply.SizeVT())
 }
 
-func (c *call) randomKey() (*pb.RandomKeyResponse, error) {
+func (c *call) randomKey(reply *pb.RandomKeyResponse) error {
 	key, exists, commit, err := c.store.RandomKey()
 	if c.commit = c.commit.Join(commit); !exists {
-		return &pb.RandomKeyResponse{}, err
+		return err
 	}
-	if err := c.meter(len(key)); err != nil {
-		return nil, err
+	if err := c.Take(len(key)); err != nil {
+		return err
 	}
-	return &pb.RandomKeyResponse{Key: &key}, checkName(key)
+	reply.Key = &key
+	return checkName(key)
 }
 
-func (c *call) dbSize() (*pb.DbSizeResponse, error) {
+func (c *call) dbSize(reply *pb.DbSizeResponse) error {
 	count, commit, err := c.store.DBSize()
 	c.commit = c.commit.Join(commit)
-	return &pb.DbSizeResponse{Count: &count}, err
+	reply.Count = c.number(count)
+	return err
 }
 
-func (c *call) flushAll() (*pb.FlushAllResponse, error) {
+func (c *call) flushAll() error {
 	commit, err := c.store.FlushAll()
 	c.commit = c.commit.Join(commit)
-	return &pb.FlushAllResponse{}, err
+	return err
 }
 
-func (c *call) deleteMatching(r *pb.DeleteMatchingRequest) (*pb.DeleteMatchingResponse, error) {
+func (c *call) deleteMatching(r *pb.DeleteMatchingRequest, reply *pb.DeleteMatchingResponse) error {
 	deleted, commit, err := c.store.DeleteMatching(c.ctx, glob.Compile(r.GetPattern()))
 	c.commit = c.commit.Join(commit)
-	return &pb.DeleteMatchingResponse{Deleted: &deleted}, err
+	reply.Deleted = c.number(deleted)
+	return err
 }

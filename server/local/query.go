@@ -70,17 +70,18 @@ func (c *call) storeAll(keys []string, exprs []*bitmap.Expr) (lengths, counts []
 	return lengths, counts, c.tx.PutBitmaps(keys, results)
 }
 
-func (c *call) bitOp(r *pb.BitOpRequest) (*pb.BitOpResponse, error) {
+func (c *call) bitOp(r *pb.BitOpRequest, reply *pb.BitOpResponse) error {
 	binder := c.newBinder()
 	expr := binder.bind(&pb.BitExpression{Op: r.Op, Keys: r.Keys})
 	if binder.err != nil {
-		return nil, binder.err
+		return binder.err
 	}
 	lengths, _, err := c.storeAll([]string{r.GetDestination()}, []*bitmap.Expr{expr})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &pb.BitOpResponse{Length: &lengths[0]}, nil
+	reply.Length = c.number(lengths[0])
+	return nil
 }
 
 // list returns a page of an expression's set bits.
@@ -94,7 +95,7 @@ func (c *call) list(expr *bitmap.Expr, start uint64, limit uint32) (offsets []ui
 	}
 	const offsetBytes = 5
 	if err == nil {
-		err = c.meter(offsetBytes * len(found))
+		err = c.Take(offsetBytes * len(found))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -106,21 +107,20 @@ func (c *call) list(expr *bitmap.Expr, start uint64, limit uint32) (offsets []ui
 	return offsets, next, nil
 }
 
-func (c *call) listBits(r *pb.ListBitsRequest, result *pb.Result) error {
+func (c *call) listBits(r *pb.ListBitsRequest, reply *pb.ListBitsResponse) error {
 	bits, _, err := c.tx.Bitmap(r.GetKey())
 	if err != nil {
 		return err
 	}
-	return c.afterwards(func() error {
-		offsets, next, err := c.list(&bitmap.Expr{Leaf: bits}, r.Start, r.Limit)
-		result.Kind = &pb.Result_ListBits{ListBits: &pb.ListBitsResponse{Offsets: offsets, NextStart: next}}
+	return c.afterwards(func() (err error) {
+		reply.Offsets, reply.NextStart, err = c.list(&bitmap.Expr{Leaf: bits}, r.Start, r.Limit)
 		return err
 	})
 }
 
-func (c *call) query(r *pb.QueryRequest, result *pb.Result) error {
+func (c *call) query(r *pb.QueryRequest, reply *pb.QueryResponse) error {
 	const resultBytes = 16
-	if err := c.meter(resultBytes * len(r.Queries)); err != nil {
+	if err := c.Take(resultBytes * len(r.Queries)); err != nil {
 		return err
 	}
 	binder := c.newBinder()
@@ -134,20 +134,20 @@ func (c *call) query(r *pb.QueryRequest, result *pb.Result) error {
 	case binder.err != nil:
 		return binder.err
 	case stores:
-		return c.answerQueries(r.Queries, exprs, result)
+		return c.answerQueries(r.Queries, exprs, reply)
 	}
-	return c.afterwards(func() error { return c.answerQueries(r.Queries, exprs, result) })
+	return c.afterwards(func() error { return c.answerQueries(r.Queries, exprs, reply) })
 }
 
 // answerQueries stores last, so that a failure changes nothing.
-func (c *call) answerQueries(queries []*pb.BitQuery, exprs []*bitmap.Expr, result *pb.Result) (err error) {
+func (c *call) answerQueries(queries []*pb.BitQuery, exprs []*bitmap.Expr, reply *pb.QueryResponse) (err error) {
 	type group struct {
 		exprs   []*bitmap.Expr
 		results []*pb.BitQueryResult
 	}
 	var counted, stored group
 	var destinations []string
-	reply := &pb.QueryResponse{Results: make([]*pb.BitQueryResult, len(queries))}
+	reply.Results = make([]*pb.BitQueryResult, len(queries))
 	room := make([]pb.BitQueryResult, len(queries))
 	for i, query := range queries {
 		answer := &room[i]
@@ -174,6 +174,5 @@ func (c *call) answerQueries(queries []*pb.BitQuery, exprs []*bitmap.Expr, resul
 	for i, answer := range append(counted.results, stored.results...) {
 		answer.Count = &counts[i]
 	}
-	result.Kind = &pb.Result_Query{Query: reply}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ingotdb/ingot/engine"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
@@ -13,27 +14,29 @@ import (
 // log once for all of them, and lets their cache misses overlap.
 const maxSharedKeys = 16
 
-// call is one list of operations being run.
+// call is one list of operations being run. It is the [engine.Meter] of their results.
 type call struct {
-	ctx     context.Context
-	store   *engine.Store
-	meter   func(bytes int) error
+	ctx   context.Context
+	store *engine.Store
+	// meter and arena are nil for a call with no reply.
+	meter   backend.Meter
+	arena   *fastpb.Arena
 	tx      *engine.Tx
 	results []*pb.Result
-	// room holds the results, in one allocation.
-	room []pb.Result
-	// fields is scratch for HSet.
-	fields []engine.Field
-	commit engine.Commit
+	commit  engine.Commit
 	// unlocked is work on copies of values, which waits until the locks are released.
 	unlocked []unlockedWork
-	// A call of one operation, as every unary RPC is, needs no more memory than this.
-	lone struct {
-		keys    [2]string
-		results [1]*pb.Result
-		room    [1]pb.Result
-	}
+
+	// fields and keyRoom are scratch.
+	fields  []engine.Field
+	keyRoom [maxSharedKeys]string
 }
+
+var (
+	callKind       = fastpb.NewKind[call]()
+	resultKind     = fastpb.NewKind[pb.Result]()
+	resultListKind = fastpb.NewKind[*pb.Result]()
+)
 
 type unlockedWork struct {
 	index  int
@@ -41,22 +44,30 @@ type unlockedWork struct {
 }
 
 func (l *local) newCall(ctx context.Context, meter backend.Meter, operations int) *call {
-	c := &call{ctx: ctx, store: l.store, meter: func(int) error { return nil }}
-	if c.results, c.room = c.lone.results[:0], c.lone.room[:]; operations > 1 {
-		c.results, c.room = make([]*pb.Result, 0, operations), make([]pb.Result, operations)
-	}
+	var arena *fastpb.Arena
 	if meter != nil {
-		c.meter = meter.Take
+		arena = meter.Arena()
 	}
+	c := callKind.New(arena)
+	c.ctx, c.store, c.meter, c.arena = ctx, l.store, meter, arena
+	c.results = resultListKind.Make(arena, operations)[:0]
 	return c
 }
 
+func (c *call) Take(bytes int) error {
+	if c.meter == nil {
+		return nil
+	}
+	return c.meter.Take(bytes)
+}
+
+func (c *call) Allocate(bytes int) []byte { return fastpb.Bytes.Make(c.arena, bytes) }
+
+func (c *call) number(n int64) *int64 { return fastpb.Int64s.Of(c.arena, n) }
+
 func (l *local) Run(ctx context.Context, operations []*pb.Operation, meter backend.Meter) ([]*pb.Result, backend.Commit) {
 	c := l.newCall(ctx, meter, len(operations))
-	keys := c.lone.keys[:0]
-	if len(operations) > 1 {
-		keys = make([]string, 0, 2*maxSharedKeys)
-	}
+	keys := c.keyRoom[:0]
 	for len(operations) > 0 {
 		var traits backend.Traits
 		count := 1
@@ -106,9 +117,7 @@ func (c *call) transact(keys []string, writes bool, run func() error) error {
 		return err
 	}
 	locked := func(tx *engine.Tx) error {
-		if c.tx, tx.Meter = tx, c.meter; len(keys) > 1 {
-			tx.Prefetch(keys)
-		}
+		c.tx, tx.Meter = tx, c
 		return run()
 	}
 	var commit engine.Commit
@@ -135,7 +144,7 @@ func (c *call) runAll(operations []*pb.Operation) {
 }
 
 func (c *call) add(operation *pb.Operation, run func(*pb.Operation, *pb.Result) error) {
-	result := &c.room[len(c.results)]
+	result := resultKind.New(c.arena)
 	if err := run(operation, result); err != nil {
 		keys, _ := backend.Classify(operation, nil)
 		result = failure(err, keys)

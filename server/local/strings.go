@@ -1,22 +1,24 @@
 package local
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/ingotdb/ingot/engine"
 	"github.com/ingotdb/ingot/engine/number"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
 func valueCondition(test engine.Test, value *pb.Value) engine.Condition {
-	return engine.Condition{Test: test, Value: backend.Bytes(value)}
+	return engine.Condition{Test: test, Value: backend.Bytes(nil, value)}
 }
 
-func digestCondition(test engine.Test, hex string) engine.Condition {
-	digest, _ := strconv.ParseUint(hex, 16, 64) // The server has checked it.
+func digestCondition(test engine.Test, text string) engine.Condition {
+	digest, _ := strconv.ParseUint(text, 16, 64) // The server has checked it.
 	return engine.Condition{Test: test, Digest: digest}
 }
 
@@ -30,10 +32,7 @@ func existenceTest(ifMissing, ifExists bool) engine.Test {
 	return engine.Unconditional
 }
 
-// plainlyWritten is the usual answer to a Set. Replies are only ever read, so they can share it.
-var plainlyWritten = &pb.SetResponse{Written: new(true)}
-
-func (c *call) set(r *pb.SetRequest) (*pb.SetResponse, error) {
+func (c *call) set(r *pb.SetRequest, reply *pb.SetResponse) error {
 	options := engine.SetOptions{Expiry: expiryOf(r.Expiry), ReturnPrevious: r.ReturnPrevious}
 	switch kind := r.Condition.(type) {
 	case *pb.SetRequest_IfEqual:
@@ -47,14 +46,12 @@ func (c *call) set(r *pb.SetRequest) (*pb.SetResponse, error) {
 	default:
 		options.Condition.Test = existenceTest(r.GetIfMissing(), r.GetIfExists())
 	}
-	written, previous, err := c.tx.Set(r.GetKey(), backend.Bytes(r.Value), options)
-	if written && previous == nil {
-		return plainlyWritten, err
-	}
-	return &pb.SetResponse{Written: new(written), Previous: backend.NewValue(previous, r.Binary)}, err
+	written, previous, err := c.tx.Set(r.GetKey(), backend.Bytes(c.arena, r.Value), options)
+	reply.Written, reply.Previous = backend.NewBool(written), backend.NewValue(c.arena, previous, r.Binary)
+	return err
 }
 
-func (c *call) delEx(r *pb.DelExRequest) (*pb.DelExResponse, error) {
+func (c *call) delEx(r *pb.DelExRequest, reply *pb.DelExResponse) error {
 	var condition engine.Condition
 	switch kind := r.Condition.(type) {
 	case *pb.DelExRequest_IfEqual:
@@ -67,83 +64,93 @@ func (c *call) delEx(r *pb.DelExRequest) (*pb.DelExResponse, error) {
 		condition = digestCondition(engine.IfDigestNotEqual, kind.IfDigestNotEqual)
 	}
 	deleted, err := c.tx.DelEx(r.GetKey(), condition)
-	return &pb.DelExResponse{Deleted: &deleted}, err
+	reply.Deleted = backend.NewBool(deleted)
+	return err
 }
 
-func (c *call) get(r *pb.GetRequest) (*pb.GetResponse, error) {
+func (c *call) get(r *pb.GetRequest, reply *pb.GetResponse) error {
 	value, err := c.tx.Get(r.GetKey())
-	return &pb.GetResponse{Value: backend.NewValue(value, r.Binary)}, err
+	reply.Value = backend.NewValue(c.arena, value, r.Binary)
+	return err
 }
 
-func (c *call) getEx(r *pb.GetExRequest) (*pb.GetExResponse, error) {
+func (c *call) getEx(r *pb.GetExRequest, reply *pb.GetExResponse) error {
 	value, err := c.tx.GetEx(r.GetKey(), expiryOf(r.Expiry))
-	return &pb.GetExResponse{Value: backend.NewValue(value, r.Binary)}, err
+	reply.Value = backend.NewValue(c.arena, value, r.Binary)
+	return err
 }
 
-func (c *call) getDel(r *pb.GetDelRequest) (*pb.GetDelResponse, error) {
+func (c *call) getDel(r *pb.GetDelRequest, reply *pb.GetDelResponse) error {
 	value, err := c.tx.GetEx(r.GetKey(), engine.AfterMs(0))
-	return &pb.GetDelResponse{Value: backend.NewValue(value, r.Binary)}, err
+	reply.Value = backend.NewValue(c.arena, value, r.Binary)
+	return err
 }
 
-func (c *call) mGet(r *pb.MGetRequest) (*pb.MGetResponse, error) {
-	values := make([][]byte, len(r.Keys))
+func (c *call) mGet(r *pb.MGetRequest, reply *pb.MGetResponse) error {
+	values := fastpb.Blobs.Make(c.arena, len(r.Keys))
 	for i, key := range r.Keys {
 		var err error
 		if values[i], err = c.tx.Get(key); err != nil && !errors.Is(err, engine.ErrWrongType) {
-			return nil, err
+			return err
 		}
 	}
-	return &pb.MGetResponse{Values: backend.NewValues(values, r.Binary)}, nil
+	reply.Values = backend.NewValues(c.arena, values, r.Binary)
+	return nil
 }
 
-func (c *call) mSet(r *pb.MSetRequest) (*pb.MSetResponse, error) {
-	keys, values := make([]string, len(r.Entries)), make([][]byte, len(r.Entries))
+func (c *call) mSet(r *pb.MSetRequest, reply *pb.MSetResponse) error {
+	keys, values := fastpb.Strings.Make(c.arena, len(r.Entries)), fastpb.Blobs.Make(c.arena, len(r.Entries))
 	for i, entry := range r.Entries {
-		keys[i], values[i] = entry.GetKey(), backend.Bytes(entry.Value)
+		keys[i], values[i] = entry.GetKey(), backend.Bytes(c.arena, entry.Value)
 	}
 	written, err := c.tx.MSet(keys, values, expiryOf(r.Expiry), existenceTest(r.IfMissing, r.IfExists))
-	return &pb.MSetResponse{Written: &written}, err
+	reply.Written = backend.NewBool(written)
+	return err
 }
 
-func (c *call) append(r *pb.AppendRequest) (*pb.AppendResponse, error) {
-	length, err := c.tx.Append(r.GetKey(), backend.Bytes(r.Value))
-	return &pb.AppendResponse{Length: &length}, err
+func (c *call) append(r *pb.AppendRequest, reply *pb.AppendResponse) error {
+	length, err := c.tx.Append(r.GetKey(), backend.Bytes(c.arena, r.Value))
+	reply.Length = c.number(length)
+	return err
 }
 
-func (c *call) strLen(r *pb.StrLenRequest) (*pb.StrLenResponse, error) {
+func (c *call) strLen(r *pb.StrLenRequest, reply *pb.StrLenResponse) error {
 	length, err := c.tx.StrLen(r.GetKey())
-	return &pb.StrLenResponse{Length: &length}, err
+	reply.Length = c.number(length)
+	return err
 }
 
-func (c *call) getRange(r *pb.GetRangeRequest) (*pb.GetRangeResponse, error) {
+func (c *call) getRange(r *pb.GetRangeRequest, reply *pb.GetRangeResponse) error {
 	end := int64(-1)
 	if r.End != nil {
 		end = *r.End
 	}
 	value, err := c.tx.GetRange(r.GetKey(), r.Start, end)
-	return &pb.GetRangeResponse{Value: backend.NewValue(value, r.Binary)}, err
+	reply.Value = backend.NewValue(c.arena, value, r.Binary)
+	return err
 }
 
-func (c *call) setRange(r *pb.SetRangeRequest) (*pb.SetRangeResponse, error) {
-	length, err := c.tx.SetRange(r.GetKey(), r.GetOffset(), backend.Bytes(r.Value))
-	return &pb.SetRangeResponse{Length: &length}, err
+func (c *call) setRange(r *pb.SetRangeRequest, reply *pb.SetRangeResponse) error {
+	length, err := c.tx.SetRange(r.GetKey(), r.GetOffset(), backend.Bytes(c.arena, r.Value))
+	reply.Length = c.number(length)
+	return err
 }
 
-func (c *call) incrBy(r *pb.IncrByRequest) (*pb.IncrByResponse, error) {
+func (c *call) incrBy(r *pb.IncrByRequest, reply *pb.IncrByResponse) error {
 	var bounds *number.IntBounds
 	if r.Bounds != nil {
 		bounds = &number.IntBounds{Lower: r.Bounds.Lower, Upper: r.Bounds.Upper, Saturate: r.Bounds.Saturate}
 	}
 	sum, added, err := c.tx.IncrBy(r.GetKey(), incrementOf(r.Increment), bounds,
 		engine.CounterExpiry{Expiry: expiryOf(r.Expiry), OnlyIfNone: r.ExpireIfNone})
-	reply := &pb.IncrByResponse{Value: &sum}
+	reply.Value = c.number(sum)
 	if bounds != nil {
-		reply.Added = new(added)
+		reply.Added = c.number(added)
 	}
-	return reply, err
+	return err
 }
 
-func (c *call) incrByFloat(r *pb.IncrByFloatRequest) (*pb.IncrByFloatResponse, error) {
+func (c *call) incrByFloat(r *pb.IncrByFloatRequest, reply *pb.IncrByFloatResponse) error {
 	var err error
 	parse := func(text *string) *number.Float {
 		if text == nil || err != nil {
@@ -159,41 +166,41 @@ func (c *call) incrByFloat(r *pb.IncrByFloatRequest) (*pb.IncrByFloatResponse, e
 		bounds = &number.FloatBounds{Lower: parse(r.Bounds.Lower), Upper: parse(r.Bounds.Upper), Saturate: r.Bounds.Saturate}
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	sum, added, err := c.tx.IncrByFloat(r.GetKey(), *increment, bounds,
 		engine.CounterExpiry{Expiry: expiryOf(r.Expiry), OnlyIfNone: r.ExpireIfNone})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	reply := &pb.IncrByFloatResponse{Value: &sum}
+	reply.Value = &sum
 	if bounds != nil {
 		reply.Added = new(added.String())
 	}
-	return reply, nil
+	return nil
 }
 
-func (c *call) digest(r *pb.DigestRequest) (*pb.DigestResponse, error) {
+func (c *call) digest(r *pb.DigestRequest, reply *pb.DigestResponse) error {
 	digest, exists, err := c.tx.Digest(r.GetKey())
 	if !exists {
-		return &pb.DigestResponse{}, err
+		return err
 	}
-	return &pb.DigestResponse{Digest: new(fmt.Sprintf("%016x", digest))}, nil
+	reply.Digest = new(hex.EncodeToString(binary.BigEndian.AppendUint64(nil, digest)))
+	return nil
 }
 
-func (c *call) lcs(r *pb.LcsRequest, result *pb.Result) error {
+func (c *call) lcs(r *pb.LcsRequest, reply *pb.LcsResponse) error {
 	a, _, errA := c.tx.Bitmap(r.GetKey1())
 	b, _, errB := c.tx.Bitmap(r.GetKey2())
 	if errA != nil || errB != nil {
 		return engine.ErrWrongType
 	}
 	return c.afterwards(func() error {
-		reply := &pb.LcsResponse{}
 		var textA, textB []byte
 		if a.Len() > 0 && b.Len() > 0 {
 			size, err := engine.LCSMemoryBytes(a.Len(), b.Len())
 			if err == nil {
-				err = c.meter(size)
+				err = c.Take(size)
 			}
 			if err != nil {
 				return err
@@ -201,8 +208,8 @@ func (c *call) lcs(r *pb.LcsRequest, result *pb.Result) error {
 			textA, textB = a.AppendRange(nil, 0, a.Len()), b.AppendRange(nil, 0, b.Len())
 		}
 		subsequence, matches, err := engine.LCS(c.ctx, textA, textB)
-		if reply.Length = new(int64(len(subsequence))); !r.LengthOnly && !r.WithMatches {
-			reply.Value = backend.NewValue(subsequence, r.Binary)
+		if reply.Length = c.number(int64(len(subsequence))); !r.LengthOnly && !r.WithMatches {
+			reply.Value = backend.NewValue(c.arena, subsequence, r.Binary)
 		}
 		for _, match := range matches {
 			if r.WithMatches && uint64(match.Length) >= r.MinMatchLength {
@@ -211,7 +218,6 @@ func (c *call) lcs(r *pb.LcsRequest, result *pb.Result) error {
 				})
 			}
 		}
-		result.Kind = &pb.Result_Lcs{Lcs: reply}
 		return err
 	})
 }

@@ -7,12 +7,15 @@ import (
 	"github.com/ingotdb/ingot/engine"
 	"github.com/ingotdb/ingot/engine/number"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
+var transactionKind = fastpb.NewKind[pb.TransactionResponse]()
+
 func (l *local) Transact(ctx context.Context, request *pb.TransactionRequest, meter backend.Meter) (*pb.TransactionResponse, backend.Commit, error) {
-	keys, traits := backend.ClassifyTransaction(request, nil)
 	c := l.newCall(ctx, meter, max(len(request.OnSuccess), len(request.OnFailure)))
+	keys, traits := backend.ClassifyTransaction(request, c.keyRoom[:0])
 	succeeded := true
 	err := c.transact(keys, traits.Writes(), func() error {
 		for _, guard := range request.Guards {
@@ -39,14 +42,16 @@ func (l *local) Transact(ctx context.Context, request *pb.TransactionRequest, me
 		// A guard's error tells of the state that it saw, which must be durable first.
 		return nil, nil, translate(cmp.Or(c.commit.Wait(ctx), err))
 	}
-	return &pb.TransactionResponse{Succeeded: &succeeded, Results: c.results}, pending(c.commit), nil
+	response := transactionKind.New(c.arena)
+	response.Succeeded, response.Results = backend.NewBool(succeeded), c.results
+	return response, pending(c.commit), nil
 }
 
 // admit finds out first whether the store has room, so that a full one refuses the whole list.
 func (c *call) admit(operations []*pb.Operation) error {
 	const perOperationBytes, perNameBytes = 256, 96
 	size, removal := 0, true
-	var keys []string
+	keys := make([]string, 0, 4)
 	for _, operation := range operations {
 		var traits backend.Traits
 		if keys, traits = backend.Classify(operation, keys[:0]); traits.Writes() {
@@ -73,7 +78,7 @@ func (c *call) holds(guard *pb.Guard) (bool, error) {
 	key := guard.GetKey()
 	equals := func(value *pb.Value) (bool, error) {
 		if guard.Field != nil {
-			return c.tx.HEquals(key, *guard.Field, backend.Bytes(value))
+			return c.tx.HEquals(key, *guard.Field, backend.Bytes(c.arena, value))
 		}
 		return c.tx.Holds(key, valueCondition(engine.IfEqual, value))
 	}

@@ -178,16 +178,16 @@ var conditionWords = map[pb.ExpireCondition][]string{
 // lifetime joins the replies to PEXPIRETIME and PTTL, or to their forms for fields.
 func lifetime(at, ttl reply) *pb.Lifetime {
 	atMs := min(integer(at), backend.MaxDeadlineMs)
-	return backend.NewLifetime(atMs != -2, max(atMs, 0), integer(at)-integer(ttl))
+	return backend.NewLifetime(nil, atMs != -2, max(atMs, 0), integer(at)-integer(ttl))
 }
 
-func value(r reply, binary bool) *pb.Value { return backend.NewValue(bytesOf(r), binary) }
+func value(r reply, binary bool) *pb.Value { return backend.NewValue(nil, bytesOf(r), binary) }
 
 func values(list []reply, binary bool) []*pb.Value {
-	return backend.NewValues(each(list, bytesOf), binary)
+	return backend.NewValues(nil, each(list, bytesOf), binary)
 }
 
-func valueText(v *pb.Value) string { return string(backend.Bytes(v)) }
+func valueText(v *pb.Value) string { return string(backend.Bytes(nil, v)) }
 
 func orOne[N int64 | uint64](n *N) N {
 	if n == nil {

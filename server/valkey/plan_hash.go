@@ -88,7 +88,7 @@ func planHSet(request *pb.HSetRequest) *plan {
 	key := request.GetKey()
 	set := command{"HSET", key}
 	for _, field := range request.GetFields() {
-		set = append(set, field.GetName(), string(backend.FieldBytes(field)))
+		set = append(set, field.GetName(), string(backend.FieldBytes(nil, field)))
 	}
 	if request.GetIfKeyExists() || request.GetIfFieldsExist() || request.GetFieldExpiry().GetKeep() {
 		return nil
@@ -198,7 +198,7 @@ func fields(flat reply, withValues, binary bool) (list []*pb.Field) {
 	}
 	for pair := range slices.Chunk(elements(flat), 2) {
 		if name := text(pair[0]); utf8.ValidString(name) {
-			list = append(list, backend.NewField(name, bytesOf(pair[1]), binary))
+			list = append(list, backend.NewField(nil, name, bytesOf(pair[1]), binary))
 		}
 	}
 	return list

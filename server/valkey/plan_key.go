@@ -123,11 +123,13 @@ func sum(counts []reply) (total int64) {
 
 func planGetRows(request *pb.GetRowsRequest) *plan {
 	p := &plan{decode: func(r []reply) *pb.Result {
-		rows := backend.NewRowsBuilder(request)
+		result := &pb.Result{}
+		rows := backend.NewRowsBuilder(nil, request, result.NewGetRows(nil))
 		for pair := range slices.Chunk(r, 2) {
 			rows.Add(isOne(pair[0]), each(elements(pair[1]), bytesOf))
 		}
-		return &pb.Result{Kind: &pb.Result_GetRows{GetRows: rows.Finish()}}
+		rows.Finish()
+		return result
 	}}
 	for _, key := range request.GetKeys() {
 		p.units = append(p.units, single(command{"EXISTS", key}, append(command{"HMGET", key}, request.GetFields()...)))

@@ -6,3 +6,8 @@ package raw
 //
 //go:noescape
 func Prefetch(p *byte)
+
+// PrefetchTwo loads the next line too, which need not be part of the same object.
+//
+//go:noescape
+func PrefetchTwo(p *byte)

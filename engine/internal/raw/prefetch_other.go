@@ -4,3 +4,6 @@ package raw
 
 // Prefetch does nothing on this processor.
 func Prefetch(*byte) {}
+
+// PrefetchTwo does nothing on this processor.
+func PrefetchTwo(*byte) {}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/ingotdb/ingot/engine/internal/raw"
@@ -49,6 +50,25 @@ func (t *Table) pack(key []byte, stored *storedKey) {
 		stored.prefix = t.prefixes.Add(string(prefix))
 	}
 	stored.number = number
+}
+
+// isKey reports whether unpack would give key. Reading a number is quicker than writing one.
+func (t *Table) isKey(stored *storedKey, key []byte) bool {
+	if stored.prefix == 0 {
+		return bytes.Equal(stored.plain, key)
+	}
+	digits, found := strings.CutPrefix(raw.String(key), t.prefixes.Value(stored.prefix))
+	if !found || len(digits) == 0 || len(digits) > maxNumberDigits || len(digits) > 1 && digits[0] == '0' {
+		return false
+	}
+	var number uint64
+	for i := range len(digits) {
+		if digits[i]-'0' > 9 {
+			return false
+		}
+		number = number*10 + uint64(digits[i]-'0')
+	}
+	return number == stored.number
 }
 
 // unpack returns a key's bytes, which lie in its record or in buffer.

@@ -9,7 +9,6 @@
 package table
 
 import (
-	"bytes"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
@@ -66,14 +65,13 @@ func (e *Entry) Exists() bool { return e.Size != 0 }
 
 // Find searches for a key.
 func (t *Table) Find(hash uint64, key []byte, e *Entry) {
-	var buffer keyBuffer
 	i := t.index.home(hash)
 	for range t.index.buckets {
 		b := t.index.bucket(i)
 		for found := b.match(tagOf(hash)); found != 0; found &= found - 1 {
 			e.bucket, e.slot = b, bits.TrailingZeros32(found)
 			e.Size = decode(t.at(b.ref(e.slot)), &e.key, &e.Record)
-			if bytes.Equal(t.unpack(&e.key, &buffer), key) {
+			if t.isKey(&e.key, key) {
 				return
 			}
 		}
@@ -98,7 +96,7 @@ func (t *Table) PrefetchRecord(hash uint64) {
 	if t.index.buckets != 0 {
 		b := t.index.bucket(t.index.home(hash))
 		if found := b.match(tagOf(hash)); found != 0 {
-			raw.Prefetch(&t.at(b.ref(bits.TrailingZeros32(found)))[0])
+			raw.PrefetchTwo(&t.at(b.ref(bits.TrailingZeros32(found)))[0])
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 	"github.com/ingotdb/ingot/server/internal/check"
 	"github.com/ingotdb/ingot/server/internal/wire"
@@ -31,7 +32,7 @@ func DecodeRequest(message *wire.Message) (request *pb.ImportRowsRequest, hasRow
 	if message.Fault != nil {
 		return nil, false, message.Fault
 	}
-	var field wire.Field
+	var field fastpb.Field
 	for data := message.Data; len(data) > 0 && err == nil; {
 		length := field.Next(data)
 		if field.Number == requestRows {
@@ -40,7 +41,7 @@ func DecodeRequest(message *wire.Message) (request *pb.ImportRowsRequest, hasRow
 			if request == nil {
 				request = &pb.ImportRowsRequest{}
 			}
-			err = wire.DecodePart(data[:length], request)
+			err = wire.DecodePart(data[:length], request, nil)
 		}
 		data = data[length:]
 	}
@@ -51,7 +52,7 @@ func DecodeRequest(message *wire.Message) (request *pb.ImportRowsRequest, hasRow
 func (b *Batch) FillFromRows(data []byte, rules *Rules) (rest []byte) {
 	b.reset(rules)
 	b.builder.reset(rules.Fields)
-	var field wire.Field
+	var field fastpb.Field
 	for limit := min(maxBatchRows, maxBatchCells/rules.Fields); len(data) > 0 && b.Count < limit; {
 		data = data[field.Next(data):]
 		if field.Number == requestRows {
@@ -75,7 +76,7 @@ func (b *Batch) addRow(data []byte) {
 	b.Count++
 	b.Outcomes = append(b.Outcomes, backend.RowPending)
 	var (
-		field            wire.Field
+		field            fastpb.Field
 		key              []byte
 		expiry           *pb.Expiry
 		cells, textCells int
@@ -100,7 +101,7 @@ func (b *Batch) addRow(data []byte) {
 			if expiry == nil {
 				expiry = &pb.Expiry{}
 			}
-			if err := wire.DecodePart(field.Bytes, expiry); err != nil {
+			if err := wire.DecodePart(field.Bytes, expiry, nil); err != nil {
 				b.exclude(row, pb.RejectReason_REJECT_REASON_INVALID_EXPIRY, err.Error())
 			}
 		case rowIsDelete:
@@ -131,7 +132,7 @@ func (b *Batch) addRow(data []byte) {
 	}
 }
 
-func (b *Batch) addNulls(row int, field *wire.Field) {
+func (b *Batch) addNulls(row int, field *fastpb.Field) {
 	if field.Type == protowire.VarintType {
 		b.addNull(row, field.Varint)
 		return

@@ -1,9 +1,8 @@
 package wire
 
 import (
-	"sync"
-
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
@@ -19,12 +18,15 @@ const (
 // ErrReplyTooLarge refuses a reply past the message limit.
 var ErrReplyTooLarge = backend.Errorf(pb.ErrorReason_ERROR_REASON_REPLY_TOO_LARGE, "the reply would pass the limit of 64 MiB")
 
-// Meter is the [backend.Meter] of one reply. It ends in [Meter.Encode] or [Meter.Release]. Only Take
-// is safe for concurrent use.
+// Meter is the [backend.Meter] of one reply, and holds it once it is encoded. It ends in [Meter.Reply]
+// or [Meter.Release].
 type Meter struct {
-	call *Call
+	call  *Call
+	arena *fastpb.Arena
+	// The encoded reply is small or large, if there is one yet.
+	small *Reply
+	large *[]byte
 
-	mu            sync.Mutex
 	bytes, values int
 	share         *share
 	paid          int
@@ -34,12 +36,18 @@ type Meter struct {
 }
 
 // NewMeter starts a reply.
-func (c *Call) NewMeter() *Meter { return &Meter{call: c} }
+func (c *Call) NewMeter() Meter { return Meter{call: c} }
+
+// Arena implements [backend.Meter]. It lasts until [Meter.Encode].
+func (m *Meter) Arena() *fastpb.Arena {
+	if m.arena == nil {
+		m.arena = fastpb.NewArena()
+	}
+	return m.arena
+}
 
 // Take implements [backend.Meter].
 func (m *Meter) Take(bytes int) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	if bytes < 0 || bytes > backend.MaxMessageBytes-m.bytes { // negative is a size that overflowed
 		m.tooLarge = true
 		return ErrReplyTooLarge
@@ -85,15 +93,26 @@ func (m *Meter) Restart() error {
 }
 
 func (m *Meter) waitFor(bytes int) (err error) {
-	m.Release()
+	m.releaseShare()
 	if m.share, err = m.call.transport.replies.take(m.call.ctx, m.call, bytes); err == nil {
 		m.paid = bytes
 	}
 	return err
 }
 
-// Release gives up the reply. After Encode it does nothing.
+// Release gives up the reply. After [Meter.Reply] it does nothing.
 func (m *Meter) Release() {
+	m.recycleArena()
+	m.releaseShare()
+	m.small, m.large = nil, nil
+}
+
+func (m *Meter) recycleArena() {
+	m.arena.Recycle()
+	m.arena = nil
+}
+
+func (m *Meter) releaseShare() {
 	m.share.release()
 	m.share, m.paid = nil, 0
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
@@ -48,32 +49,27 @@ type Message struct {
 	received, decoded *share
 }
 
-// Decodable is a message with vtprotobuf's methods.
-type Decodable interface {
-	UnmarshalVTUnsafe(data []byte) error
-}
-
-// Decode fills request, whose strings and bytes then point into Data.
-func (m *Message) Decode(request Decodable) error {
+// Decode fills request, which then points into Data and into the arena.
+func (m *Message) Decode(request fastpb.Message, arena *fastpb.Arena) error {
 	if m.Fault != nil {
 		return m.Fault
 	}
-	return DecodePart(m.Data, request)
+	return DecodePart(m.Data, request, arena)
 }
 
 // DecodeAsField fills the field of parent that has the given number and the message's type.
-func (m *Message) DecodeAsField(parent Decodable, number protowire.Number) error {
+func (m *Message) DecodeAsField(parent fastpb.Message, number protowire.Number, arena *fastpb.Arena) error {
 	if m.Fault != nil {
 		return m.Fault
 	}
 	field := m.framed[prefixBytes-protowire.SizeTag(number)-protowire.SizeVarint(uint64(len(m.Data))):]
 	protowire.AppendVarint(protowire.AppendTag(field[:0], number, protowire.BytesType), uint64(len(m.Data)))
-	return DecodePart(field, parent)
+	return DecodePart(field, parent, arena)
 }
 
 // DecodePart is Decode for a part of a message that has no fault.
-func DecodePart(data []byte, request Decodable) error {
-	if err := request.UnmarshalVTUnsafe(data); err != nil {
+func DecodePart(data []byte, request fastpb.Message, arena *fastpb.Arena) error {
+	if err := request.Decode(data, arena); err != nil {
 		return backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "the request is not valid protobuf: %v", err)
 	}
 	return nil
@@ -171,12 +167,8 @@ func (c *Call) readBody(ctx context.Context, source messageSource, message *Mess
 			return err
 		}
 	}
-	if length > FreeBytes {
-		message.buffer = buffers.Get(prefixBytes + length)
-		message.framed = *message.buffer
-	} else {
-		message.framed = make([]byte, prefixBytes+length)
-	}
+	message.buffer = buffers.Get(prefixBytes + length)
+	message.framed = *message.buffer
 	message.Data = message.framed[prefixBytes:]
 	if err := c.fill(source, message.Data); err != nil || !compressed {
 		return err

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
@@ -52,7 +53,7 @@ func (s *scanner) scan(schema *Schema, data []byte, depth int) error {
 		return backend.Errorf(pb.ErrorReason_ERROR_REASON_LIMIT_EXCEEDED,
 			"an expression is more than %d deep, and the limit is %d", maxNesting/2, backend.MaxExpressionDepth)
 	}
-	var field Field
+	var field fastpb.Field
 	for len(data) > 0 {
 		length := field.Next(data)
 		if length == 0 {
@@ -129,11 +130,7 @@ func (s *scanner) checkEnum(schema *Schema, known *fieldSchema, value uint64) {
 
 // countPacked reports whether the last number ends where the list does. The decoder would read on.
 func (s *scanner) countPacked(known *fieldSchema, packed []byte) bool {
-	count := len(packed)
-	for _, b := range packed {
-		count -= int(b >> 7)
-	}
-	s.decodedBytes += count * known.decodedBytes
+	s.decodedBytes += fastpb.CountPacked(packed) * known.decodedBytes
 	return len(packed) == 0 || packed[len(packed)-1] < 0x80
 }
 

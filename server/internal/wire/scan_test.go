@@ -28,7 +28,7 @@ func FuzzScan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		message := Scan(schema, data)
 		var fast, reference pb.PipelineRequest
-		if message.Decode(&fast) != nil {
+		if message.Decode(&fast, nil) != nil {
 			return
 		}
 		for index := range message.OperationFaults {

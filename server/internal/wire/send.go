@@ -11,53 +11,70 @@ import (
 	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
 
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
-
-// Encodable is a message with vtprotobuf's methods.
-type Encodable interface {
-	SizeVT() int
-	MarshalToSizedBufferVT(data []byte) (int, error)
-}
 
 // Reply is an encoded message, for a handler to return or send once.
 type Reply struct {
 	data mem.BufferSlice
-	one  [1]mem.Buffer
+	// A tiny reply needs no memory but these.
+	one   [1]mem.Buffer
+	slice mem.SliceBuffer
+	room  [64]byte
 }
 
-// Encode encodes a reply, which keeps the meter's share until gRPC has written it out.
-func (m *Meter) Encode(message Encodable) (*Reply, error) {
-	defer m.Release()
+// Encode encodes the reply, in place of any earlier one, and then ends the arena.
+func (m *Meter) Encode(message fastpb.Message) error {
+	defer m.recycleArena()
+	m.small, m.large = nil, nil
 	size := message.SizeVT()
 	if size > backend.MaxMessageBytes {
-		return nil, ErrReplyTooLarge
-	}
-	reply := &Reply{}
-	reply.data = reply.one[:]
-	if mem.IsBelowBufferPoolingThreshold(size) {
-		data := make(mem.SliceBuffer, size)
-		_, err := message.MarshalToSizedBufferVT(data)
-		reply.one[0] = data
-		return reply, err
+		return ErrReplyTooLarge
 	}
 	if size > max(FreeBytes, m.paid) && !m.tryPay(size) {
 		if err := m.waitFor(size); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	buffer := buffers.Get(size)
-	if _, err := message.MarshalToSizedBufferVT(*buffer); err != nil {
-		return nil, err
+	var data []byte
+	if size > FreeBytes {
+		m.large = buffers.Get(size)
+		m.share.shrink(size)
+		m.paid, data = size, *m.large
+	} else {
+		m.releaseShare()
+		m.small, data = newSmallReply(size)
 	}
-	if size <= FreeBytes {
-		reply.one[0] = mem.NewBuffer(buffer, &buffers)
-		return reply, nil
+	m.bytes, m.values = size, 0
+	_, err := message.MarshalToSizedBufferVT(data)
+	return err
+}
+
+func newSmallReply(size int) (_ *Reply, data []byte) {
+	r := &Reply{}
+	r.data, r.one[0] = r.one[:], &r.slice
+	switch {
+	case size <= len(r.room):
+		r.slice = r.room[:size]
+	case mem.IsBelowBufferPoolingThreshold(size):
+		r.slice = make([]byte, size)
+	default:
+		buffer := buffers.Get(size)
+		r.slice, r.one[0] = *buffer, mem.NewBuffer(buffer, &buffers)
 	}
-	m.share.shrink(size)
-	reply.data = deliver(buffer, m.share)
+	return r, r.slice
+}
+
+// Reply hands over what was encoded. A large reply keeps the meter's share until gRPC has written it out.
+func (m *Meter) Reply() *Reply {
+	defer m.Release()
+	if m.large == nil {
+		return m.small
+	}
+	reply := &Reply{data: deliver(m.large, m.share)}
 	m.share = nil
-	return reply, nil
+	return reply
 }
 
 // Send sends a reply on a stream, and blocks while the caller is behind.

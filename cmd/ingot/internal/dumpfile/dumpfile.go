@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
 const (
@@ -72,7 +73,7 @@ func Read(r io.Reader) iter.Seq2[*pb.DumpResponse, error] {
 				break
 			}
 			page := &pb.DumpResponse{}
-			if err = page.UnmarshalVTUnsafe(payload); err == nil && !yield(page, nil) {
+			if err = fastpb.Unmarshal(payload, page); err == nil && !yield(page, nil) {
 				return
 			}
 		}

@@ -1,0 +1,169 @@
+// Package fastpb supports the decoders that protoc-gen-go-fastpb writes into gen/.
+//
+// A small operation is half a dozen Go objects on its way in and as many on its way out, and allocating
+// them one by one costs more than running it. These decoders take them from an [Arena] instead, which
+// also serves the reply and is then used again, while it is still in the cache.
+package fastpb
+
+import (
+	"bytes"
+	"reflect"
+	"sync"
+)
+
+const (
+	// maxChunkBytes bounds what a kind allocates ahead of need.
+	maxChunkBytes = 256 << 10
+	// An arena that has outgrown maxKeptBytes is not kept.
+	maxKeptBytes = 1 << 20
+)
+
+// Message is a message of gen/. It has vtprotobuf's encoder too.
+type Message interface {
+	// Decode merges encoded fields into the message, which then points into data and into the arena.
+	// It checks neither UTF-8 nor depth.
+	Decode(data []byte, arena *Arena) error
+	SizeVT() int
+	MarshalToSizedBufferVT(data []byte) (int, error)
+}
+
+// Arena hands out zeroed objects from one array for each [Kind]. It is for one goroutine at a time.
+// A nil Arena allocates each object on the heap.
+type Arena struct {
+	slabs     []slabOfAnyKind // by kind
+	used      []slabOfAnyKind
+	keptBytes int
+	copies    bool
+}
+
+var arenas = sync.Pool{New: func() any { return &Arena{slabs: make([]slabOfAnyKind, kindCount)} }}
+
+// NewArena returns an arena, for [Arena.Recycle] to end.
+func NewArena() *Arena { return arenas.Get().(*Arena) }
+
+// Recycle ends the arena and every object from it.
+func (a *Arena) Recycle() {
+	if a == nil || a.keptBytes > maxKeptBytes {
+		return
+	}
+	for _, s := range a.used {
+		s.wipe()
+	}
+	a.used = a.used[:0]
+	arenas.Put(a)
+}
+
+// Unmarshal decodes a message that then lasts like any other, but points into data.
+func Unmarshal(data []byte, message Message) error { return decodeToKeep(data, message, false) }
+
+// UnmarshalCopy is Unmarshal with a separate copy of each string and bytes field.
+func UnmarshalCopy(data []byte, message Message) error { return decodeToKeep(data, message, true) }
+
+func decodeToKeep(data []byte, message Message, copies bool) error {
+	a := NewArena()
+	a.copies = copies
+	err := message.Decode(data, a)
+	for _, s := range a.used {
+		a.keptBytes -= s.giveAway()
+	}
+	a.used, a.copies = a.used[:0], false
+	arenas.Put(a)
+	return err
+}
+
+// Keep returns part of the encoded data in the form that a decoded message may point to.
+func (a *Arena) Keep(data []byte) []byte {
+	if a != nil && a.copies {
+		return bytes.Clone(data)
+	}
+	return data
+}
+
+// Kind is a type that arenas hand out.
+type Kind[T any] struct{ index, size int }
+
+var kindCount int
+
+// NewKind may be called only to initialize a package's variable.
+func NewKind[T any]() Kind[T] {
+	kindCount++
+	return Kind[T]{kindCount - 1, max(int(reflect.TypeFor[T]().Size()), 1)}
+}
+
+// The kinds of the scalar fields.
+var (
+	Bools    = NewKind[bool]()
+	Int64s   = NewKind[int64]()
+	Uint32s  = NewKind[uint32]()
+	Uint64s  = NewKind[uint64]()
+	Float64s = NewKind[float64]()
+	Strings  = NewKind[string]()
+	Bytes    = NewKind[byte]()
+	Blobs    = NewKind[[]byte]()
+)
+
+// New returns a zero object.
+func (k Kind[T]) New(a *Arena) *T {
+	if a == nil {
+		return new(T)
+	}
+	if s, ok := a.slabs[k.index].(*slab[T]); ok && s.taken < s.open {
+		s.taken++
+		return &s.chunk[s.taken-1]
+	}
+	return &k.Make(a, 1)[0]
+}
+
+// Of returns a pointer to a copy of value.
+func (k Kind[T]) Of(a *Arena, value T) *T {
+	object := k.New(a)
+	*object = value
+	return object
+}
+
+// Make returns count zero objects, in a slice that is not nil and has no spare capacity.
+func (k Kind[T]) Make(a *Arena, count int) []T {
+	if a == nil || count == 0 || count > maxChunkBytes/k.size {
+		return make([]T, count)
+	}
+	s, ok := a.slabs[k.index].(*slab[T])
+	if !ok {
+		s = &slab[T]{size: k.size}
+		a.slabs[k.index] = s
+	}
+	if s.open == 0 {
+		a.used, s.open = append(a.used, s), len(s.chunk)
+	}
+	if s.taken+count > s.open {
+		// The objects in the old chunk keep it alive for as long as they need it.
+		length := max(count, min(4*len(s.chunk), maxChunkBytes/k.size))
+		a.keptBytes += (length - len(s.chunk)) * k.size
+		s.chunk, s.taken, s.open = make([]T, length), 0, length
+	}
+	s.taken += count
+	return s.chunk[s.taken-count : s.taken : s.taken]
+}
+
+type slab[T any] struct {
+	chunk []T
+	// taken counts the objects handed out of chunk. open is its length while the slab is among the
+	// arena's used ones, and otherwise 0.
+	taken, open int
+	size        int
+}
+
+type slabOfAnyKind interface {
+	wipe()
+	giveAway() (bytes int)
+}
+
+func (s *slab[T]) wipe() {
+	clear(s.chunk[:s.taken])
+	s.taken, s.open = 0, 0
+}
+
+func (s *slab[T]) giveAway() (bytes int) {
+	bytes = len(s.chunk) * s.size
+	*s = slab[T]{size: s.size}
+	return bytes
+}
