@@ -316,8 +316,8 @@ func TestSmallWriteIsLoggedBetweenThePartsOfLargeOne(t *testing.T) {
 		time.Sleep(100 * time.Microsecond)
 	}
 	// This goes below Update, which would wait for the stalled disk to catch up.
-	commit, err := s.transact(s.shardsOf([]string{small}), false, func(tx *Tx) error {
-		tx.writable = true
+	commit, err := s.transact(s.shardsOf([]string{small}), tending, func(tx *Tx) error {
+		tx.access = writing
 		_, _, err := tx.Set(small, []byte("v"), SetOptions{})
 		return err
 	})

@@ -202,7 +202,7 @@ const sweepStep = 1000
 // viewSwept runs a function on a shard that holds nothing expired. It gets there in bounded steps.
 func (s *Store) viewSwept(number int, run func(*Tx, *shard) error) (commit Commit, err error) {
 	for more := true; more && err == nil; {
-		commit, err = s.transact(onlyShard(number), false, func(tx *Tx) error {
+		commit, err = s.transact(onlyShard(number), tending, func(tx *Tx) error {
 			if more = tx.sweep(number, sweepStep); more {
 				return nil
 			}

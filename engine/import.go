@@ -289,7 +289,7 @@ func (im *Importer) applyShards(taken *atomic.Int64, runRows int) (commit Commit
 			shards.add(number)
 		}
 		var applied Commit
-		applied, err = im.store.transact(shards, true, im.applyLocked)
+		applied, err = im.store.transact(shards, writing, im.applyLocked)
 		commit = commit.Join(applied)
 	}
 	return commit, err

@@ -15,7 +15,7 @@ func (s *Store) progressPlace(id string) place {
 // SaveProgress records an import's state under an id for a time, refusing a new id past maxIDs. The
 // state follows every earlier write in the log, so it is never durable before the rows that it covers.
 func (s *Store) SaveProgress(id string, state []byte, lifetime time.Duration, maxIDs int) (Commit, error) {
-	return s.transact(onlyShard(progressShard), true, func(tx *Tx) error {
+	return s.transact(onlyShard(progressShard), writing, func(tx *Tx) error {
 		if len(state) > maxProgressBytes {
 			return fmt.Errorf("%w: an import's state holds at most %d bytes", ErrLimit, maxProgressBytes)
 		}
@@ -34,7 +34,7 @@ const maxProgressBytes = 128 << 10
 
 // LoadProgress returns the state last saved under an id, or nil. It is durable once the commit is.
 func (s *Store) LoadProgress(id string) (state []byte, commit Commit, err error) {
-	commit, err = s.transact(onlyShard(progressShard), true, func(tx *Tx) error {
+	commit, err = s.transact(onlyShard(progressShard), writing, func(tx *Tx) error {
 		text := openString{s.progressPlace(id)}
 		if tx.findLive(&text.place); text.Exists() {
 			state = text.appendRange([]byte{}, 0, text.length())

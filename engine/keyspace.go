@@ -13,14 +13,25 @@ const scanStep = 1000
 
 // DBSize counts the keys that have not expired.
 func (s *Store) DBSize() (count int64, commit Commit, err error) {
+	commit.log = s.log
+	nowMs := s.nowMs()
 	for number := range dataShards {
-		swept, err := s.viewSwept(number, func(_ *Tx, sh *shard) error {
-			count += int64(sh.keys.Len())
-			return nil
-		})
-		if commit = commit.Join(swept); err != nil {
-			return 0, commit, err
+		// A transaction for each shard would cost ten times as much, and few have anything to sweep.
+		sh := &s.shards[number]
+		sh.mu.RLock()
+		keys, settled := sh.keys.Len(), !sh.closed && (sh.keys.Due() == 0 || sh.keys.Due() > nowMs)
+		commit.courtesy = max(commit.courtesy, sh.lastExpiry)
+		sh.mu.RUnlock()
+		if !settled {
+			swept, err := s.viewSwept(number, func(_ *Tx, sh *shard) error {
+				keys = sh.keys.Len()
+				return nil
+			})
+			if commit = commit.Join(swept); err != nil {
+				return 0, commit, err
+			}
 		}
+		count += int64(keys)
 	}
 	return count, commit, nil
 }
@@ -81,7 +92,7 @@ func (s *Store) DeleteMatching(ctx context.Context, pattern *glob.Pattern) (dele
 			if err := ctx.Err(); err != nil {
 				return deleted, commit, err
 			}
-			step, err := s.transact(onlyShard(number), true, func(tx *Tx) error {
+			step, err := s.transact(onlyShard(number), writing, func(tx *Tx) error {
 				var keys []string
 				seen := 0
 				cursor, done = s.shards[number].keys.Scan(cursor, func(key []byte, _ *table.Record) bool {
@@ -108,9 +119,9 @@ func (s *Store) FlushAll() (Commit, error) {
 	for number := range allShards {
 		all.add(number)
 	}
-	return s.transact(all, true, func(tx *Tx) error {
+	return s.transact(all, writing, func(tx *Tx) error {
 		e := effect{op: opClear}
-		if err := tx.admit(allShards*tx.logBytes(&e, 0), 0, true); err != nil {
+		if err := tx.admit(need{logBytes: allShards * tx.logBytes(&e, 0)}); err != nil {
 			return err
 		}
 		for number := range allShards {

@@ -53,7 +53,7 @@ func (o *object) memoryBytes() int64 {
 type shard struct {
 	store *Store
 
-	mu          sync.Mutex
+	mu          sync.RWMutex
 	keys        table.Table
 	fieldSets   dict.Dict[*fieldSet]
 	objects     []object // by tag, less one

@@ -101,7 +101,7 @@ func (s *Store) writeParts(ctx context.Context, w *wal.SnapshotWriter) error {
 		return flush()
 	}
 	for number = range s.shards {
-		_, err := s.transact(onlyShard(number), false, func(*Tx) error {
+		_, err := s.transact(onlyShard(number), tending, func(*Tx) error {
 			frozen.capture(&s.shards[number])
 			return nil
 		})

@@ -22,10 +22,10 @@ type Tx struct {
 	// Meter may be set, to bound and provide the memory of results.
 	Meter Meter
 
-	store    *Store
-	locked   shardSet
-	writable bool
-	clockMs  int64 // 0 until read
+	store   *Store
+	locked  shardSet
+	access  access
+	clockMs int64 // 0 until read
 
 	record      recordBuilder
 	definitions []*wal.Definition
@@ -55,6 +55,17 @@ type Meter interface {
 	// Allocate returns a slice of that length that is not nil.
 	Allocate(bytes int) []byte
 }
+
+// access is what a transaction may do to its shards.
+type access uint8
+
+const (
+	// reading shares the locks with other readers. It changes nothing, so nothing may be due.
+	reading access = iota
+	// tending holds the locks alone. It removes what has expired, but takes no writes.
+	tending
+	writing
+)
 
 type shardSet [(allShards + 63) / 64]uint64
 
@@ -113,16 +124,16 @@ func (c Commit) Wait(ctx context.Context) error {
 
 // View runs commands that only read. They may see a write whose commit is still pending.
 func (s *Store) View(keys []string, run func(*Tx) error) (Commit, error) {
-	return s.transactOn(keys, false, run)
+	return s.transactOn(keys, reading, run)
 }
 
 // Update runs commands that may write. Even if they change nothing or fail, the commit covers the state
 // that they saw.
 func (s *Store) Update(keys []string, run func(*Tx) error) (Commit, error) {
-	return s.transactOn(keys, true, run)
+	return s.transactOn(keys, writing, run)
 }
 
-func (s *Store) transactOn(keys []string, writable bool, run func(*Tx) error) (Commit, error) {
+func (s *Store) transactOn(keys []string, access access, run func(*Tx) error) (Commit, error) {
 	var shards shardSet
 	hashes := make([]uint64, 0, 2*prefetchDistance)
 	for _, key := range keys {
@@ -131,9 +142,9 @@ func (s *Store) transactOn(keys []string, writable bool, run func(*Tx) error) (C
 		hashes = append(hashes, hash)
 	}
 	if len(keys) == 1 {
-		return s.transact(shards, writable, run)
+		return s.transact(shards, access, run)
 	}
-	return s.transact(shards, writable, func(tx *Tx) error {
+	return s.transact(shards, access, func(tx *Tx) error {
 		s.prefetch(hashes)
 		return run(tx)
 	})
@@ -158,26 +169,24 @@ func shardOf(hash uint64) int { return int(hash % dataShards) }
 
 var txPool = sync.Pool{New: func() any { return new(Tx) }}
 
-func (s *Store) transact(shards shardSet, writable bool, run func(*Tx) error) (commit Commit, err error) {
-	if writable && s.log != nil {
+func (s *Store) transact(shards shardSet, access access, run func(*Tx) error) (commit Commit, err error) {
+	if access == writing && s.log != nil {
 		s.log.Throttle()
 	}
 	tx := txPool.Get().(*Tx)
-	tx.store, tx.locked, tx.writable = s, shards, writable
-	for number := range tx.locked.ascending {
-		s.shards[number].mu.Lock()
-		if s.shards[number].closed {
-			err = ErrClosed
-		}
+	tx.store, tx.locked, tx.access = s, shards, access
+	dueMs, err := tx.lock()
+	if access == reading && dueMs != 0 && dueMs <= tx.NowMs() {
+		tx.unlock()
+		tx.access, tx.clockMs = tending, 0
+		_, err = tx.lock()
 	}
 	returned := false
 	defer func() {
 		if !returned && tx.changed != (shardSet{}) {
 			die(recover())
 		}
-		for number := range tx.locked.ascending {
-			s.shards[number].mu.Unlock()
-		}
+		tx.unlock()
 		tx.recycle()
 	}()
 	if err == nil {
@@ -187,6 +196,32 @@ func (s *Store) transact(shards shardSet, writable bool, run func(*Tx) error) (c
 	}
 	returned = true
 	return commit, err
+}
+
+// lock takes the locks even if it fails. Nothing in the shards expires before dueMs, which is 0 for never.
+func (tx *Tx) lock() (dueMs int64, err error) {
+	for number := range tx.locked.ascending {
+		sh := &tx.store.shards[number]
+		if tx.access == reading {
+			sh.mu.RLock()
+		} else {
+			sh.mu.Lock()
+		}
+		if dueMs = table.Earlier(dueMs, sh.keys.Due()); sh.closed {
+			err = ErrClosed
+		}
+	}
+	return dueMs, err
+}
+
+func (tx *Tx) unlock() {
+	for number := range tx.locked.ascending {
+		if mu := &tx.store.shards[number].mu; tx.access == reading {
+			mu.RUnlock()
+		} else {
+			mu.Unlock()
+		}
+	}
 }
 
 // die ends the process, out of reach of any recover, because memory may hold half of a change. The locks
@@ -224,7 +259,7 @@ func (tx *Tx) finish() Commit {
 			sh.lastExpiry = max(sh.lastExpiry, position)
 		}
 		commit.courtesy = max(commit.courtesy, sh.lastExpiry)
-		if tx.writable {
+		if tx.access == writing {
 			commit.required = max(commit.required, sh.lastWrite)
 		}
 	}

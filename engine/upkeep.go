@@ -46,7 +46,7 @@ func (s *Store) sweepAll(ctx context.Context) {
 	for number := range s.shards {
 		for due := s.shards[number].published.dueMs.Load(); due != 0 && due <= s.nowMs() && ctx.Err() == nil; {
 			more := false
-			commit, _ := s.transact(onlyShard(number), false, func(tx *Tx) error {
+			commit, _ := s.transact(onlyShard(number), tending, func(tx *Tx) error {
 				more = tx.sweep(number, sweepStep)
 				return nil
 			})

@@ -10,23 +10,15 @@ import (
 
 // write logs and applies all the effects of one command, or refuses them all.
 func (tx *Tx) write(effects ...effect) error {
-	var logBytes int
-	var growth int64
-	removal := true
+	var total need
 	var p place
 	for i := range effects {
-		e := &effects[i]
-		tx.aim(&p, e.key)
-		size := e.dataSize()
-		logBytes += tx.logBytes(e, size)
-		if !e.removal {
-			removal, growth = false, growth+e.growth(size)
-			if !p.shard.keys.HasRoom(size) {
-				return errShardFull
-			}
+		tx.aim(&p, effects[i].key)
+		if err := tx.addNeed(&total, p.shard, &effects[i], effects[i].dataSize()); err != nil {
+			return err
 		}
 	}
-	if err := tx.admit(logBytes, growth, removal); err != nil {
+	if err := tx.admit(total); err != nil {
 		return err
 	}
 	for i := range effects {
@@ -41,17 +33,35 @@ func (tx *Tx) write(effects ...effect) error {
 // writeAt is write for a single effect whose place is at hand. It returns the result of apply.
 func (tx *Tx) writeAt(p *place, e *effect) (int, error) {
 	e.key = p.key
+	var total need
 	size := e.dataSize()
-	var growth int64
-	if !e.removal {
-		if growth = e.growth(size); !p.shard.keys.HasRoom(size) {
-			return 0, errShardFull
-		}
+	err := tx.addNeed(&total, p.shard, e, size)
+	if err == nil {
+		err = tx.admit(total)
 	}
-	if err := tx.admit(tx.logBytes(e, size), growth, e.removal); err != nil {
+	if err != nil {
 		return 0, err
 	}
 	return tx.perform(p, e, size), nil
+}
+
+// need is the room that effects take.
+type need struct {
+	logBytes    int
+	memoryBytes int64
+	// adds is false if they are all removals.
+	adds bool
+}
+
+func (tx *Tx) addNeed(total *need, sh *shard, e *effect, dataSize int) error {
+	if total.logBytes += tx.logBytes(e, dataSize); e.removal {
+		return nil
+	}
+	if !sh.keys.HasRoom(dataSize) {
+		return errShardFull
+	}
+	total.memoryBytes, total.adds = total.memoryBytes+e.growth(dataSize), true
+	return nil
 }
 
 // growth estimates the memory that an effect takes.
@@ -82,7 +92,7 @@ func (tx *Tx) Admit(bytes int, removal bool) error {
 	if removal {
 		growth = 0
 	}
-	if err := tx.admit(bytes, growth, removal); err != nil {
+	if err := tx.admit(need{bytes, growth, !removal}); err != nil {
 		return err
 	}
 	tx.grownBytes -= growth
@@ -90,19 +100,19 @@ func (tx *Tx) Admit(bytes int, removal bool) error {
 	return nil
 }
 
-func (tx *Tx) admit(logBytes int, growth int64, removal bool) error {
-	if !tx.writable {
+func (tx *Tx) admit(n need) error {
+	if tx.access != writing {
 		return ErrReadOnly
 	}
-	if limit, grown := tx.store.options.MaxMemoryBytes, tx.grownBytes+growth; limit != 0 && growth != 0 &&
+	if limit, grown := tx.store.options.MaxMemoryBytes, tx.grownBytes+n.memoryBytes; limit != 0 && n.memoryBytes != 0 &&
 		grown > tx.admittedBytes && tx.store.usedMemoryBytes()+grown > limit {
 		return fmt.Errorf("%w: the write would pass the max-memory limit of %d bytes; nothing is evicted, so delete keys or raise the limit",
 			ErrOutOfMemory, limit)
 	}
-	if err := tx.reserve(logBytes, removal); err != nil {
+	if err := tx.reserve(n.logBytes, !n.adds); err != nil {
 		return err
 	}
-	tx.grownBytes += growth
+	tx.grownBytes += n.memoryBytes
 	return nil
 }
 

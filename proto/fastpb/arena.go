@@ -56,10 +56,18 @@ func (a *Arena) Recycle() {
 // Unmarshal decodes a message that then lasts like any other, but points into data.
 func Unmarshal(data []byte, message Message) error { return decodeToKeep(data, message, false) }
 
-// UnmarshalCopy is Unmarshal with a separate copy of each string and bytes field.
+// UnmarshalCopy is Unmarshal with copies of the strings and bytes, none of which keeps much else alive.
 func UnmarshalCopy(data []byte, message Message) error { return decodeToKeep(data, message, true) }
 
 func decodeToKeep(data []byte, message Message, copies bool) error {
+	// A message this short has too few objects of a kind for them to share an array.
+	const shortBytes = 256
+	if len(data) <= shortBytes {
+		if copies {
+			data = bytes.Clone(data)
+		}
+		return message.Decode(data, nil)
+	}
 	a := NewArena()
 	a.copies = copies
 	err := message.Decode(data, a)

@@ -66,7 +66,7 @@ func (c *call) hGetDel(r *pb.HGetDelRequest, reply *pb.HGetDelResponse) error {
 }
 
 // getRows takes its locks a few keys at a time, unless it is part of a transaction. Holding those of a
-// hundred keys at once would make any two calls wait for each other.
+// hundred keys at once would keep most writers waiting.
 func (c *call) getRows(r *pb.GetRowsRequest, reply *pb.GetRowsResponse) error {
 	rows := backend.NewRowsBuilder(c.arena, r, reply)
 	reader, keys := engine.NewRowReader(r.Fields), r.Keys
