@@ -48,9 +48,9 @@ func newCall[R proto.Message](request proto.Message, reply func(R) Reply) Call {
 	}}
 }
 
-// Invoke runs an operation through its own unary RPC. A refusal by the server is in the result, as it
+// invoke runs an operation through its own unary RPC. A refusal by the server is in the result, as it
 // would be in a batch. The error is for a call that got no answer from Ingot.
-func Invoke(ctx context.Context, conn grpc.ClientConnInterface, operation *pb.Operation) (*pb.Result, error) {
+func invoke(ctx context.Context, conn grpc.ClientConnInterface, operation *pb.Operation) (*pb.Result, error) {
 	message := operation.ProtoReflect()
 	request := message.Get(message.WhichOneof(message.Descriptor().Oneofs().Get(0))).Message().Interface()
 	route := routes[proto.MessageName(request)]

@@ -35,7 +35,7 @@ const statusOK = Status("OK")
 func (s Status) String() string  { return string(s) }
 func (r Refusal) String() string { return "(error) " + string(r) }
 func (n Integer) String() string { return "(integer) " + strconv.FormatInt(int64(n), 10) }
-func (b Bulk) String() string    { return Quote(string(b)) }
+func (b Bulk) String() string    { return quoteWord(string(b)) }
 func (Nil) String() string       { return "(nil)" }
 
 func (a Array) String() string {
@@ -66,9 +66,9 @@ func refusalOf(failure *pb.Error) Refusal {
 func mention(word string) string {
 	const maxBytes = 128
 	if len(word) > maxBytes {
-		return Quote(word[:maxBytes]) + "..."
+		return quoteWord(word[:maxBytes]) + "..."
 	}
-	return Quote(word)
+	return quoteWord(word)
 }
 
 func arrayOf[T any](items []T, convert func(T) Reply) Array {

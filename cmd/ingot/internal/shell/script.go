@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	ingot "github.com/ingotdb/ingot/clients/go"
 )
 
 // ErrRefused reports that a command's reply was an error, which has been printed.
@@ -20,7 +22,7 @@ const maxLineBytes = 4 * (64 << 20)
 func (s *Session) RunCommand(ctx context.Context, words []string, out io.Writer) error {
 	reply, err := s.Do(ctx, words)
 	if err != nil {
-		return err
+		return ingot.AsError(err)
 	}
 	if text := reply.String(); text != "" {
 		if _, err := fmt.Fprintln(out, text); err != nil {
@@ -60,7 +62,7 @@ func (s *Session) RunScript(ctx context.Context, script io.Reader, out io.Writer
 }
 
 func (s *Session) runLine(ctx context.Context, line string, out io.Writer) error {
-	words, err := Split(line)
+	words, err := splitWords(line)
 	switch {
 	case err != nil:
 		if _, err := fmt.Fprintln(out, "Invalid argument(s)"); err != nil {

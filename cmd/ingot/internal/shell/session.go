@@ -46,7 +46,7 @@ func (s *Session) Do(ctx context.Context, words []string) (Reply, error) {
 	if refusal != "" {
 		return refusal, nil
 	}
-	result, err := Invoke(ctx, s.conn, call.Operation)
+	result, err := invoke(ctx, s.conn, call.Operation)
 	if err != nil {
 		return nil, err
 	}

@@ -24,10 +24,10 @@ func FuzzLine(f *testing.F) {
 	f.Add(`BITFIELD k OVERFLOW SAT SET i8 #9223372036854775807 1 GET "" 0`)
 	f.Add(`SET 'a\'b' "\x4\n\q" PXAT 9223372036854775807`)
 	f.Fuzz(func(t *testing.T, line string) {
-		if words, err := Split(Quote(line)); err != nil || !slices.Equal(words, []string{line}) {
-			t.Fatalf("%s reads back as %q, %v", Quote(line), words, err)
+		if words, err := splitWords(quoteWord(line)); err != nil || !slices.Equal(words, []string{line}) {
+			t.Fatalf("%s reads back as %q, %v", quoteWord(line), words, err)
 		}
-		words, err := Split(line)
+		words, err := splitWords(line)
 		if err != nil || len(words) == 0 {
 			return
 		}

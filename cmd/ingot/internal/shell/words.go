@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// ErrQuotes reports a quote that is left open, or closed in the middle of a word.
-var ErrQuotes = errors.New("unbalanced quotes")
+// errQuotes reports a quote that is left open, or closed in the middle of a word.
+var errQuotes = errors.New("unbalanced quotes")
 
 const (
 	blanks = " \t\r\n\v\f"
@@ -19,9 +19,9 @@ const (
 	escapes = `nrtab"\`
 )
 
-// Split cuts a line into words as redis-cli does. Double quotes understand \xNN, \n, \r, \t, \a and
+// splitWords cuts a line into words as redis-cli does. Double quotes understand \xNN, \n, \r, \t, \a and
 // \b; single quotes understand only \'.
-func Split(line string) ([]string, error) {
+func splitWords(line string) ([]string, error) {
 	var words []string
 	for {
 		if line = strings.TrimLeft(line, blanks); line == "" {
@@ -52,7 +52,7 @@ func unquote(line string) (text, rest string, err error) {
 		switch {
 		case next == quote:
 			if len(rest) > 1 && strings.IndexByte(blanks, rest[1]) < 0 {
-				return "", "", ErrQuotes
+				return "", "", errQuotes
 			}
 			return string(word), rest[1:], nil
 		case quote == '"' && next == '\\' && len(rest) > 1:
@@ -62,7 +62,7 @@ func unquote(line string) (text, rest string, err error) {
 		}
 		word, rest = append(word, next), rest[width:]
 	}
-	return "", "", ErrQuotes
+	return "", "", errQuotes
 }
 
 // unescape reads the backslash sequence that text starts with. An unknown one is its second byte.
@@ -78,8 +78,8 @@ func unescape(text string) (value byte, width int) {
 	return text[1], 2
 }
 
-// Quote writes any bytes as redis-cli prints them: printable ASCII, which Split reads back.
-func Quote(text string) string {
+// quoteWord writes any bytes as redis-cli prints them: printable ASCII, which splitWords reads back.
+func quoteWord(text string) string {
 	const hexDigits = "0123456789abcdef"
 	out := append(make([]byte, 0, len(text)+2), '"')
 	for _, b := range []byte(text) {
