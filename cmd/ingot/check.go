@@ -37,10 +37,11 @@ With --salvage, what precedes any damage is written to a new directory that 'ing
 			fmt.Fprintln(out, note)
 		}
 		if *salvage != "" {
-			fmt.Fprintf(out, "salvaged %d keys into %s\n", report.Keys, *salvage)
+			fmt.Fprintf(out, "salvaged %s into %s\n", countOf(report.Keys, "key"), *salvage)
 			return nil
 		}
-		fmt.Fprintf(out, "%s is sound: %d keys in %d files, %s\n", args[0], report.Keys, report.Files, humanize.IBytes(uint64(report.Bytes)))
+		fmt.Fprintf(out, "%s is sound: %s in %s, %s\n",
+			args[0], countOf(report.Keys, "key"), countOf(report.Files, "file"), humanize.IBytes(uint64(report.Bytes)))
 		return nil
 	}
 	return cmd

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"google.golang.org/grpc/codes"
 
 	ingot "github.com/ingotdb/ingot/clients/go"
 )
@@ -32,6 +34,9 @@ func addClientFlags(cmd *cobra.Command) *clientFlags {
 }
 
 func (f *clientFlags) dial() (*ingot.Client, error) {
+	if !strings.Contains(f.addr, ":") { // gRPC would try port 443
+		return nil, fmt.Errorf("--addr is %q: give a host and a port, such as %s", f.addr, ingot.DefaultAddr)
+	}
 	token, err := f.token()
 	if err != nil {
 		return nil, err
@@ -55,9 +60,9 @@ func (f *clientFlags) token() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("--token-file: %w", err)
 	}
-	words := strings.Fields(string(data))
+	words := strings.Fields(strings.TrimPrefix(string(data), "\uFEFF"))
 	if len(words) != 1 {
-		return "", fmt.Errorf("--token-file: %s must hold one token and nothing else", f.tokenFile)
+		return "", fmt.Errorf("--token-file: %s must hold one token and nothing else, not even its role", f.tokenFile)
 	}
 	return words[0], nil
 }
@@ -85,4 +90,17 @@ func (f *clientFlags) tlsConfig() (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{certificate}
 	}
 	return config, nil
+}
+
+// connectionAdvice names the flags behind a failure that gRPC or the server put in its own terms.
+func connectionAdvice(flags *pflag.FlagSet, err error) []string {
+	addr := flags.Lookup("addr")
+	switch failure, isCall := errors.AsType[*ingot.Error](err); {
+	case addr == nil || !isCall:
+	case failure.Reason == ingot.ErrUnauthenticated:
+		return []string{"the token comes from --token-file, or else from INGOT_TOKEN"}
+	case failure.Reason == "" && failure.Code == codes.Unavailable:
+		return []string{fmt.Sprintf("check that a server runs at %s (--addr), and that the --tls flags suit it", addr.Value)}
+	}
+	return nil
 }

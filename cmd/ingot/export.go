@@ -26,12 +26,13 @@ Values are exact, so that 'ingot import' reads them back. Deadlines and strings 
 	var options export.Options
 	flags := cmd.Flags()
 	flags.StringVar(&options.Match, "match", "", "export only the keys that match this `glob`")
-	flags.StringVar(&options.Format, "format", "csv", "csv or jsonl")
+	flags.StringVar(&options.Format, "format", "csv", "the table's `format`: csv or jsonl")
 	flags.StringSliceVar(&options.Fields, "fields", nil, "export only these `names`, in this order")
 	flags.StringVar(&options.KeyColumn, "key-column", "_key", "the `name` of the column of keys")
 	flags.StringVar(&options.Null, "null", "", "the `text` of an absent field in CSV; a value that equals it is quoted")
 	flags.BoolVar(&options.Spreadsheet, "spreadsheet", false, "write CSV in which no cell can run as a formula; it is not exact")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"csv", "jsonl"}, cobra.ShellCompDirectiveNoFileComp))
+	allowEmpty(flags, "null")
+	completeFlag(cmd, "format", "csv", "jsonl")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if options.Format == "jsonl" && (options.Spreadsheet || options.Null != "") {
 			return errors.New("--spreadsheet and --null are for --format csv")
@@ -47,7 +48,7 @@ Values are exact, so that 'ingot import' reads them back. Deadlines and strings 
 			return fmt.Errorf("the export is incomplete: %w", err)
 		}
 		if err == nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "exported %d rows\n", rows)
+			fmt.Fprintf(cmd.ErrOrStderr(), "exported %s\n", countOf(rows, "row"))
 		}
 		return err
 	}

@@ -30,30 +30,36 @@ restarts. It exits with status 0 only when every row is accounted for and on dis
 	}
 	var options load.RowOptions
 	source := addSourceFlags(cmd, &options.Source)
-	var mode string
-	var ttl string
+	var mode, ttl string
 	var fieldTTLs, constants []string
 	flags := cmd.Flags()
 	flags.StringSliceVar(&options.Fields, "fields", nil, "store only these `columns`")
 	flags.StringSliceVar(&options.Exclude, "exclude", nil, "store all but these `columns`")
 	flags.StringArrayVar(&constants, "set", nil, "give every row the field `name=value`; may be repeated")
-	flags.StringVar(&mode, "mode", "replace", "what a row does to a hash that exists: replace, merge or insert")
+	flags.StringVar(&mode, "mode", "replace", "the `mode` for a hash that exists: replace, merge or insert")
 	flags.BoolVar(&options.Delete, "delete", false, "delete each row's key instead of writing it")
 	flags.StringVar(&ttl, "ttl", "", "expire each key this `duration` after the import began, such as 90s, 24h or 7d")
 	flags.StringSliceVar(&fieldTTLs, "field-ttl", nil, "expire single fields, each given as `name=duration`")
 	flags.StringVar(&options.VersionField, "version-field", "", "apply a row only if this integer `field` is not lower than the stored one")
-	flags.IntVar(&options.RowsPerSecond, "rate", 0, "send at most this many `rows` a second")
+	flags.IntVar(&options.RowsPerSecond, "rate", 0, "send at most `N` rows a second")
 	flags.BoolVar(&options.Resume, "resume", false, "carry on an import of the same files that was stopped or killed")
 	flags.StringVar(&options.ID, "import-id", "", "record progress under this `name` instead of one made from the paths and --key")
 	flags.DurationVar(&options.ReconnectFor, "reconnect-for", 5*time.Minute, "how long to wait for a server that went away")
-	cmd.MarkFlagsMutuallyExclusive("fields", "exclude")
-	cmd.MarkFlagsMutuallyExclusive("dry-run", "resume")
-	for _, storing := range []string{"fields", "exclude", "set", "mode", "ttl", "field-ttl"} {
-		cmd.MarkFlagsMutuallyExclusive("delete", storing)
-	}
 	completeFlag(cmd, "mode", "replace", "merge", "insert")
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
+		switch {
+		case options.Delete:
+			err = refuseIgnored(flags, "delete", "fields", "exclude", "set", "mode", "ttl", "field-ttl")
+		case options.Fields != nil:
+			err = refuseIgnored(flags, "fields", "exclude")
+		}
+		if err == nil && options.DryRun {
+			err = refuseIgnored(flags, "dry-run", "resume")
+		}
+		if err != nil {
+			return err
+		}
 		var isKnown bool
 		if options.Mode, isKnown = importModes[mode]; !isKnown {
 			return fmt.Errorf("--mode %q is not replace, merge or insert", mode)
@@ -93,7 +99,7 @@ var importModes = map[string]ingot.ImportMode{"replace": ingot.Replace, "merge":
 
 func describeRows(account *load.RowAccount) string {
 	line := fmt.Sprintf("%s: %d written, %d skipped, %d deleted, %d rejected",
-		countOfRows(account.Rows), account.Written, account.Skipped, account.Deleted, account.Rejected)
+		countOf(account.Rows, "row"), account.Written, account.Skipped, account.Deleted, account.Rejected)
 	if account.RepeatedKeys > 0 {
 		line += fmt.Sprintf("; %d with a duplicate key", account.RepeatedKeys)
 	}

@@ -46,7 +46,7 @@ func (d *importDisplay) Progress(rows uint64, bytes, totalBytes int64) {
 	if totalBytes >= 0 {
 		bytes = min(bytes, totalBytes-1) // Reading is ahead of the disk, and a full bar would stop drawing.
 	}
-	d.bar.Describe(countOfRows(rows))
+	d.bar.Describe(countOf(rows, "row"))
 	_ = d.bar.Set64(bytes)
 }
 

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 	"time"
@@ -29,36 +27,26 @@ type sourceFlags struct {
 	asJSON     bool
 }
 
-// importOutcome is the account of an import that began.
-type importOutcome struct {
-	account           any // for --json
-	rowsNow, rejected uint64
-	line              string
-}
-
 func addSourceFlags(cmd *cobra.Command, source *load.Source) *sourceFlags {
 	f, flags := &sourceFlags{source: source, connection: addClientFlags(cmd)}, cmd.Flags()
 	flags.StringVar(&source.Key, "key", "", "each row's key, as a `template` in which {name} is a column and {{ }} are braces (required)")
-	flags.Int64Var(&source.MaxRejects, "max-rejects", 0, "leave out up to this `many` bad rows before failing; -1 for any number")
+	flags.Int64Var(&source.MaxRejects, "max-rejects", 0, "leave out up to `N` bad rows before failing; -1 for any number")
 	flags.StringVar(&source.RejectsPath, "rejects", "", "write every bad row, with its line and cause, to this `file`, which can be mended and imported")
 	flags.BoolVar(&source.DryRun, "dry-run", false, "read and check the files, and send nothing")
 	flags.BoolVar(&f.asJSON, "json", false, "print the account as JSON")
 	reading := &source.Reading
-	flags.StringVar(&reading.Format, "format", "", "csv, tsv, jsonl, json or parquet (default: by the file's name, then its content)")
+	flags.StringVar(&reading.Format, "format", "", "the files' `format`: csv, tsv, jsonl, json or parquet (default: by the file's name, then its content)")
 	flags.StringVar(&reading.Encoding, "encoding", "", "the `name` of the text's encoding, such as windows-1252, or binary for any bytes (default: UTF-8, or by byte-order mark)")
-	flags.StringVar(&reading.Delimiter, "delimiter", "", `the `+"`character`"+` between CSV cells, such as ';' or '\t' (default: by the header)`)
-	flags.StringVar(&reading.Quotes, "quotes", table.QuotesStrict, "strict refuses a stray quote in CSV, loose keeps its cell as written, none gives quotes no meaning")
+	flags.StringVar(&reading.Delimiter, "delimiter", "", "the `character` between CSV cells, such as ';' or '\\t' (default: by the header)")
+	flags.StringVar(&reading.Quotes, "quotes", table.QuotesStrict, "the `rule` for a stray quote in CSV: strict refuses it, loose keeps its cell as written, none gives quotes no meaning")
 	flags.StringVar(&f.null, "null", "", "an unquoted CSV cell with this `text` means that the field is absent")
-	flags.IntVar(&reading.SkipLines, "skip-lines", 0, "pass over this `many` lines at the top of each file")
+	flags.IntVar(&reading.SkipLines, "skip-lines", 0, "pass over `N` lines at the top of each file")
 	flags.StringSliceVar(&reading.Columns, "columns", nil, "the `names` of the columns of CSV that has no header")
 	_ = cmd.MarkFlagRequired("key")
+	allowEmpty(flags, "null")
 	completeFlag(cmd, "format", "csv", "tsv", "jsonl", "json", "parquet")
 	completeFlag(cmd, "quotes", table.QuotesStrict, table.QuotesLoose, table.QuotesNone)
 	return f
-}
-
-func completeFlag(cmd *cobra.Command, flag string, values ...string) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // run completes the source, runs an import of it and prints the account.
@@ -100,50 +88,7 @@ func (f *sourceFlags) run(cmd *cobra.Command, paths []string, importFiles func(*
 	}
 	isComplete := err == nil || f.source.DryRun && errors.Is(err, load.ErrRejects)
 	if err == nil && mustBeClean && outcome.rejected > 0 {
-		err = fmt.Errorf("left out %s; mend and import %s, or allow them with --max-rejects", countOfRows(outcome.rejected), f.source.RejectsPath)
+		err = fmt.Errorf("left out %s; mend and import %s, or allow them with --max-rejects", countOf(outcome.rejected, "row"), f.source.RejectsPath)
 	}
 	return errors.Join(err, f.print(cmd.OutOrStdout(), outcome, time.Since(began), isComplete, err))
-}
-
-func (f *sourceFlags) print(out io.Writer, outcome *importOutcome, took time.Duration, isComplete bool, failure error) error {
-	if f.asJSON {
-		return printAccountJSON(out, outcome.account, took, f.source.DryRun, isComplete, failure)
-	}
-	line := outcome.line
-	if !isComplete {
-		line = "stopped after " + line
-	}
-	if f.source.DryRun {
-		line = "dry run, nothing sent: " + line
-	}
-	_, err := fmt.Fprintf(out, "%s (%.2f s, %.0f rows/s)\n", line, took.Seconds(), float64(outcome.rowsNow)/took.Seconds())
-	return err
-}
-
-func printAccountJSON(out io.Writer, account any, took time.Duration, isDryRun, isComplete bool, failure error) error {
-	counts, err := json.Marshal(account)
-	if err != nil {
-		return err
-	}
-	run := struct {
-		Seconds  float64 `json:"seconds"`
-		DryRun   bool    `json:"dryRun"`
-		Complete bool    `json:"complete"`
-		Error    string  `json:"error,omitempty"`
-	}{Seconds: float64(took.Milliseconds()) / 1000, DryRun: isDryRun, Complete: isComplete}
-	if failure != nil {
-		run.Error = failure.Error()
-	}
-	rest, err := json.Marshal(run)
-	if err == nil {
-		_, err = fmt.Fprintf(out, "%s,%s\n", counts[:len(counts)-1], rest[1:]) // One object of both.
-	}
-	return err
-}
-
-func countOfRows(count uint64) string {
-	if count == 1 {
-		return "1 row"
-	}
-	return fmt.Sprintf("%d rows", count)
 }

@@ -19,13 +19,6 @@ import (
 	"github.com/ingotdb/ingot/server/ingottest"
 )
 
-func (s site) read(path string) string {
-	s.t.Helper()
-	content, err := os.ReadFile(path)
-	s.ok(nil, err)
-	return string(content)
-}
-
 func (s site) imports(wantAccount string, args ...string) {
 	s.t.Helper()
 	if got := s.output(append([]string{"import"}, args...)...); !strings.HasPrefix(got, wantAccount) {

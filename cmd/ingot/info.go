@@ -23,24 +23,17 @@ func newInfoCommand() *cobra.Command {
 		Short: "Describe a server and the imports that are running on it",
 		Long:  "Describe a server and, for the admin role, the imports that are running on it.",
 		Example: `  ingot info
-  ingot info --json
-  ingot info --cancel-import 7`,
+  ingot info --json`,
 		Args: cobra.NoArgs,
 	}
 	connection := addClientFlags(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object: AdminService's InfoResponse, with \"imports\" added")
-	cancel := cmd.Flags().Uint64("cancel-import", 0, "first end the import with this `stream` number")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		client, err := connection.dial()
 		if err != nil {
 			return err
 		}
 		defer client.Close()
-		if cmd.Flags().Changed("cancel-import") {
-			if err := client.CancelImport(cmd.Context(), *cancel); err != nil {
-				return err
-			}
-		}
 		info, err := client.Info(cmd.Context())
 		if err != nil {
 			return err

@@ -23,12 +23,15 @@ func run() int {
 	// The first signal asks the command to finish; a second one ends the process.
 	context.AfterFunc(ctx, stop)
 
-	err := newRootCommand().ExecuteContext(ctx)
+	cmd, err := newRootCommand().ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(os.Stderr, "ingot:", err)
+		for _, advice := range append(environmentAdvice(cmd.Flags(), err), connectionAdvice(cmd.Flags(), err)...) {
+			fmt.Fprintln(os.Stderr, "ingot:", advice)
+		}
 	}
 	return 1
 }

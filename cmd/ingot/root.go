@@ -3,12 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 func newRootCommand() *cobra.Command {
@@ -22,7 +19,7 @@ A flag that is not given is read from the environment: --max-memory from INGOT_M
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			return setFlagsFromEnvironment(cmd.Flags())
+			return errors.Join(refuseEmptyFlags(cmd.Flags()), setFlagsFromEnvironment(cmd.Flags()))
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -31,6 +28,7 @@ A flag that is not given is read from the environment: --max-memory from INGOT_M
 	for _, newCommand := range []func() *cobra.Command{
 		// One line a command, in alphabetical order.
 		newBackupCommand,
+		newCancelImportCommand,
 		newCheckCommand,
 		newDumpCommand,
 		newExportCommand,
@@ -41,27 +39,23 @@ A flag that is not given is read from the environment: --max-memory from INGOT_M
 		newServeCommand,
 		newShellCommand,
 	} {
-		root.AddCommand(newCommand())
+		cmd := newCommand()
+		if cmd.Args != nil {
+			cmd.Args = withUsage(cmd.Args)
+		}
+		root.AddCommand(cmd)
 	}
 	return root
 }
 
-// setFlagsFromEnvironment gives each flag that the command line left out its INGOT_* variable.
-func setFlagsFromEnvironment(flags *pflag.FlagSet) error {
-	var failures []error
-	flags.VisitAll(func(flag *pflag.Flag) {
-		// INGOT_VERSION is a common name in deployment scripts, and no request for --version.
-		if flag.Changed || flag.Name == "help" || flag.Name == "version" {
-			return
+// withUsage replaces cobra's words for a wrong number of arguments, which do not say what they are.
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if check(cmd, args) != nil {
+			return fmt.Errorf("wrong number of arguments; usage: %s", cmd.UseLine())
 		}
-		variable := "INGOT_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(variable); value != "" {
-			if err := flags.Set(flag.Name, value); err != nil {
-				failures = append(failures, fmt.Errorf("%s: %w", variable, err))
-			}
-		}
-	})
-	return errors.Join(failures...)
+		return nil
+	}
 }
 
 // version is the module version that the go command stamped into the binary.

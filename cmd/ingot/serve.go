@@ -62,6 +62,9 @@ Any address but loopback needs TLS with tokens or client certificates, or else -
 	f.observe.add(flags)
 	flags.StringVar(&f.logLevel, "log-level", "info", "the least `level` to log: debug (every call), info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "the log's `format`: text or json")
+	completeFlag(cmd, "fsync", "always", "everysec")
+	completeFlag(cmd, "log-level", "debug", "info", "warn", "error")
+	completeFlag(cmd, "log-format", "text", "json")
 	return cmd
 }
 

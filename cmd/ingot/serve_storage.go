@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -39,22 +38,16 @@ func (f *storageFlags) add(flags *pflag.FlagSet) {
 
 // check refuses flags that would be ignored, since each is a promise about the data.
 func (f *storageFlags) check(flags *pflag.FlagSet) (err error) {
-	var chosen string
-	var ignored []string
 	switch {
 	case f.backendURL != "":
-		chosen, ignored = "backend", []string{"data", "fsync", "memory-only", "max-memory"}
+		err = refuseIgnored(flags, "backend", "data", "fsync", "memory-only", "max-memory")
 	case f.memoryOnly:
-		chosen, ignored = "memory-only", []string{"data", "fsync"}
-	case f.dir == "":
-		return errors.New("--data is empty: name a directory, or give --memory-only")
+		err = refuseIgnored(flags, "memory-only", "data", "fsync")
 	default:
 		f.engine.Dir = f.dir
 	}
-	for _, name := range ignored {
-		if flags.Changed(name) {
-			return fmt.Errorf("--%s has no meaning with --%s", name, chosen)
-		}
+	if err != nil {
+		return err
 	}
 	policies := map[string]engine.FsyncPolicy{"always": engine.FsyncAlways, "everysec": engine.FsyncEverySecond}
 	policy, known := policies[f.fsync]
@@ -71,8 +64,9 @@ func (f *storageFlags) check(flags *pflag.FlagSet) (err error) {
 func maxMemoryBytes(flag string) (int64, error) {
 	if flag != "" {
 		size, err := humanize.ParseBytes(flag)
-		if err != nil || size > math.MaxInt64 {
-			return 0, fmt.Errorf("--max-memory is %q: give a size such as 512MiB or 8GiB", flag)
+		// A tiny size is a forgotten unit: 8 would refuse every write, and 0.5 would lift the limit.
+		if err != nil || size > math.MaxInt64 || size < humanize.MiByte && flag != "0" {
+			return 0, fmt.Errorf("--max-memory is %q: give a size such as 512MiB or 8GiB, at least 1MiB, or 0 for no limit", flag)
 		}
 		return int64(size), nil
 	}

@@ -20,7 +20,7 @@ func newShellCommand() *cobra.Command {
 		Long: `Run commands in Redis's syntax: one from the arguments, one a line from stdin, or at a prompt.
 
 Lines are read and replies are printed as by 'redis-cli --no-raw'. A script goes on after an error
-reply, and then exits with status 1. HELP lists the commands. Flags go before the command.`,
+reply, and then exits with status 1. HELP lists the commands, and QUIT ends. Flags go before the command.`,
 		Example: `  ingot shell HSET user:1 name Alice
   ingot shell --addr db1:7379 GETRANGE greeting 0 -1
   ingot shell < commands.txt
@@ -35,6 +35,7 @@ reply, and then exits with status 1. HELP lists the commands. Flags go before th
 	cmd.Flags().SetInterspersed(false) // so that -1 is an argument
 	flags := addClientFlags(cmd)
 	history := cmd.Flags().String("history", defaultHistoryFile(), "keep the prompt's history in this `file`; empty keeps none")
+	allowEmpty(cmd.Flags(), "history")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		client, err := flags.dial()
 		if err != nil {

@@ -28,7 +28,8 @@ bits that are already set stay set, so after a failure it is harmless to run the
 			if account == nil {
 				return nil, err
 			}
-			line := fmt.Sprintf("%s: %d bits set, %d of them new, %d rejected", countOfRows(account.Rows), account.Set, account.Changed, account.Rejected)
+			line := fmt.Sprintf("%s: %s set, %d of them new, %d rejected",
+				countOf(account.Rows, "row"), countOf(account.Set, "bit"), account.Changed, account.Rejected)
 			return &importOutcome{account, account.Rows, account.Rejected, line}, err
 		})
 	}
