@@ -288,11 +288,12 @@ func (im *Importer) beginRow(values, size int) error {
 	if size > maxRowBytes {
 		return refusal(ErrLimitExceeded, "a row of %d bytes does not fit the 64 MiB of a request", size)
 	}
-	if im.openBytes+size > batchBytes {
-		im.seal()
-	}
 	if err := im.admit(values); err != nil {
 		return err
+	}
+	// Only now is the open batch's size known: others may have added to it during the wait.
+	if im.openBytes+size > batchBytes {
+		im.seal()
 	}
 	if im.openBytes == 0 {
 		im.linger = time.AfterFunc(im.options.Linger, func() {

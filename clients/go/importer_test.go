@@ -259,6 +259,26 @@ func TestConcurrentProducers(t *testing.T) {
 	got(c.HGet(t.Context(), "k159999", "f")).is(t, value("159999"))
 }
 
+func TestLargeRowsThatWaitTogetherDoNotShareAMessage(t *testing.T) {
+	_, c := start(t, "--memory-only")
+	full, drain := make(chan struct{}, 1), make(chan struct{})
+	options := ingot.ImportOptions{Fields: oneField, MaxPendingBytes: 1}
+	options.OnProgress = func(summary ingot.ImportSummary) error {
+		if summary.NextRow == 1 {
+			full <- struct{}{}
+			<-drain
+		}
+		return nil
+	}
+	importer := got(c.NewImporter(t.Context(), options)).ok(t)
+	check(t, importer.Add("small", "v"))
+	<-full
+	overHalf := strings.Repeat("x", 33<<20)
+	time.AfterFunc(100*time.Millisecond, func() { close(drain) })
+	concurrently(t, 2, func(id int) error { return importer.Add(strconv.Itoa(id), overHalf) })
+	got(importer.Close()).is(t, ingot.ImportSummary{Written: 3, NextRow: 3})
+}
+
 func BenchmarkImporterAdd(b *testing.B) {
 	_, c := start(b)
 	importer := got(c.NewImporter(b.Context(), ingot.ImportOptions{Fields: []string{"name", "email", "age"}})).ok(b)
