@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -214,7 +215,8 @@ func (im *rowImport) load(ctx context.Context, client *ingot.Client, stopReading
 		_ = os.Remove(im.log.earlierPath()) // There is none when the earlier runs wrote nothing.
 	}
 	if errors.Is(err, ingot.ErrTooManyRejects) {
-		err = im.log.tooMany(summary.Rejected, im.options.MaxRejects)
+		// The account lacks the last rejects if the server could not save them, and the import has still failed.
+		err = cmp.Or(im.log.tooMany(summary.Rejected, im.options.MaxRejects), err)
 	} else if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
