@@ -118,26 +118,46 @@ type Reader struct {
 }
 
 // Open opens a file, or Stdin, and reads its header.
-func Open(ctx context.Context, path string, options Options) (_ *Reader, err error) {
+func Open(ctx context.Context, path string, options Options) (*Reader, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	r, file := &Reader{Name: "standard input"}, os.Stdin
-	if path != Stdin {
-		if file, err = os.Open(path); err != nil {
+	// A pipe can block its opening, or its first read, for any time, and neither can be interrupted.
+	r, opened := &Reader{Name: path}, make(chan error, 1)
+	go func() { opened <- r.open(ctx, path, options) }()
+	select {
+	case err := <-opened:
+		if err != nil {
+			r.Close()
 			return nil, err
 		}
-		r.Name = path
-		r.closers = append(r.closers, func() { _ = file.Close() })
+		return r, nil
+	case <-ctx.Done():
+		go func() {
+			<-opened
+			r.Close()
+		}()
+		return nil, ctx.Err()
 	}
-	if err := r.open(ctx, file, options); err != nil {
-		r.Close()
-		return nil, r.named(err)
-	}
-	return r, nil
 }
 
-func (r *Reader) open(ctx context.Context, file *os.File, options Options) error {
+func (r *Reader) open(ctx context.Context, path string, options Options) (err error) {
+	file := os.Stdin
+	if path == Stdin {
+		r.Name = "standard input"
+	} else {
+		if file, err = os.Open(path); err != nil {
+			return err
+		}
+		r.closers = append(r.closers, func() { _ = file.Close() })
+	}
+	if err := r.chooseFormat(ctx, file, options); err != nil {
+		return r.named(err)
+	}
+	return nil
+}
+
+func (r *Reader) chooseFormat(ctx context.Context, file *os.File, options Options) error {
 	info, err := file.Stat()
 	if err != nil {
 		return err
