@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
@@ -21,6 +22,8 @@ const (
 	groupBits = 8192
 	// recentKeys is the least number of keys that a walk remembers.
 	recentKeys = 100_000
+	// holdsOtherType begins the reason why a list, set or the like is left out.
+	holdsOtherType = "it holds a "
 )
 
 // Dump implements [backend.Backend].
@@ -38,6 +41,13 @@ func (f *front) Dump(ctx context.Context, request *pb.DumpRequest, send func(*pb
 // ExportRows implements [backend.Backend].
 func (f *front) ExportRows(ctx context.Context, request *pb.ExportRowsRequest, send func(*pb.ExportRowsResponse) error) error {
 	return f.walk(ctx, request.Pattern, "hash", request.GetFields(), func(found *pb.DumpResponse) error {
+		for _, omitted := range found.Omitted {
+			// An export has no way to name what it leaves out. A key that has changed its type is no loss.
+			if !strings.HasPrefix(omitted.Reason, holdsOtherType) {
+				return backend.Errorf(pb.ErrorReason_ERROR_REASON_LIMIT_EXCEEDED,
+					"cannot export key %s: %s; choose the keys or fields to export", backend.Quote(string(omitted.Key)), omitted.Reason)
+			}
+		}
 		hashes := slices.DeleteFunc(found.Entries, func(entry *pb.DumpEntry) bool {
 			if hash := entry.GetHash(); hash != nil {
 				hash.Fields = slices.DeleteFunc(hash.Fields, func(field *pb.DumpField) bool { return !utf8.Valid(field.Name) })
@@ -140,7 +150,7 @@ func addFound(found *pb.DumpResponse, load *unit) *pb.DumpResponse {
 	tooLong := func(field *pb.DumpField) bool { return len(field.Name) > backend.MaxNameBytes }
 	switch entry, otherType := loadedEntry(key, elements(load.replies[0])[1]); {
 	case otherType != "":
-		return omit("it holds a " + otherType)
+		return omit(holdsOtherType + otherType)
 	case len(key) > backend.MaxNameBytes || slices.ContainsFunc(entry.GetHash().GetFields(), tooLong):
 		return omit("its name, or a field's, is too long")
 	case entry != nil:
