@@ -40,6 +40,8 @@ type layout struct {
 	// primaries are in the order of their lowest slots.
 	primaries []*primary
 	owners    [slotCount]*primary
+	// members has the addresses of the primaries and their replicas.
+	members map[string]bool
 	// fingerprint changes when a slot passes to another process, which spoils SCAN cursors.
 	fingerprint uint64
 }
@@ -141,12 +143,28 @@ type slotRange struct {
 	addrs []string
 }
 
+// informants lists the nodes to ask for the layout. Its last members come first, since any other
+// address may be long dead, or another cluster's by now. Their order varies, so that one that is cut
+// off is not believed for long.
+func (c *cluster) informants() []*node {
+	var members, others []*node
+	last := c.layout.Load()
+	for _, n := range c.allNodes() {
+		if last != nil && last.members[n.addr] {
+			members = append(members, n)
+		} else {
+			others = append(others, n)
+		}
+	}
+	return append(members, others...)
+}
+
 func (c *cluster) slotRanges(ctx context.Context) ([]slotRange, error) {
 	if !c.sharded {
 		return []slotRange{{0, slotCount - 1, c.config.addrs}}, nil
 	}
 	err := errors.New("the cluster's slots are not assigned")
-	for _, source := range c.allNodes() {
+	for _, source := range c.informants() {
 		entries, askErr := source.ask(ctx, "CLUSTER", "SLOTS").ToArray()
 		if askErr != nil {
 			err = fmt.Errorf("%s: %w", source.addr, askErr)
@@ -174,7 +192,7 @@ func (c *cluster) readLayout(ctx context.Context) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	next := &layout{}
+	next := &layout{members: map[string]bool{}}
 	byAddr := map[string]*primary{}
 	var surveys sync.WaitGroup
 	for _, r := range ranges {
@@ -184,6 +202,9 @@ func (c *cluster) readLayout(ctx context.Context) (*layout, error) {
 			byAddr[r.addrs[0]] = owner
 			next.primaries = append(next.primaries, owner)
 			surveys.Go(func() { *owner = c.describe(ctx, r.addrs[0], r.addrs[1:]) })
+		}
+		for _, addr := range r.addrs {
+			next.members[addr] = true
 		}
 		for slot := r.first; slot <= r.last; slot++ {
 			next.owners[slot] = owner
