@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import pytest
 from conftest import Server
@@ -96,6 +97,14 @@ def test_the_servers_error_reaches_a_producer_that_never_flushes(client: ingot.C
         eventually(lambda: importer.add("good", "v"))
 
 
+def test_a_flush_fails_when_its_rows_end_the_import(client: ingot.Client) -> None:
+    for _ in range(20):
+        importer = client.importer(["f"])
+        importer.add("bad", None)
+        with pytest.raises(ingot.ImportFailedError, match="TOO_MANY_REJECTS"):
+            importer.flush()
+
+
 def test_a_failing_callback_fails_the_import(client: ingot.Client) -> None:
     with (
         pytest.raises(ZeroDivisionError),
@@ -116,6 +125,18 @@ def test_a_refused_row_harms_no_other(client: ingot.Client) -> None:
     assert dict(client.export_rows()) == {"k1": {"a": "é".encode(), "b": b"1"}, "k2": {"a": b"x"}}
     with pytest.raises(RuntimeError, match="closed"):
         importer.add("late", "x", "y")
+
+
+@pytest.mark.parametrize("row", [{"id": "1", "name": "alice"}, "kv", b"kv"])
+def test_what_only_iterates_like_a_row_is_refused(server: Server, client: ingot.Client, row: Any) -> None:
+    async def run() -> None:
+        async with ingot.AsyncClient(server.address) as aio, aio.importer(["name"]) as importer:
+            await importer.add_rows([row])
+
+    with pytest.raises(TypeError, match="a row is a tuple"):
+        asyncio.run(run())
+    with pytest.raises(TypeError, match="a row is a tuple"), client.importer(["name"]) as importer:
+        importer.add_rows([row])
 
 
 def test_options(client: ingot.Client) -> None:

@@ -79,7 +79,7 @@ export class Delivery {
 
   durable(): Promise<void> {
     const endRow = this.#endRow;
-    return this.#until(() => this.summary.nextRow >= endRow);
+    return this.#until(() => this.summary.nextRow >= endRow && !this.#hasTooManyRejects());
   }
 
   finish(): Promise<void> {
@@ -95,6 +95,12 @@ export class Delivery {
     this.#held.length = 0;
     this.#exchange?.cancel();
     this.#changes.emit("change");
+  }
+
+  /** The server answers for such rows before it fails the import, and a flush must wait for that. */
+  #hasTooManyRejects(): boolean {
+    const { maxRejects } = this.#plan.options;
+    return maxRejects >= 0 && this.summary.rejected > maxRejects;
   }
 
   async #until(ready: () => boolean): Promise<void> {

@@ -96,6 +96,15 @@ test("the server's error reaches a producer that never flushes", async (t) => {
   );
 });
 
+test("a flush fails when its rows end the import", async (t) => {
+  const { client } = await serve(t);
+  for (let i = 0; i < 20; i++) {
+    const importer = await client.importer(["f"]);
+    await importer.add("bad", [null]);
+    await assert.rejects(importer.flush(), { reason: "TOO_MANY_REJECTS" });
+  }
+});
+
 test("a failing callback fails the import", async (t) => {
   const { client } = await serve(t);
   const options = { maxRejects: -1, onReject: () => Promise.reject(new Error("the callback")) };

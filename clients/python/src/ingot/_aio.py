@@ -34,21 +34,23 @@ class AsyncImporter:
     async def add(self, key: str, *values: Value | None, expiry: Ttl | datetime | None = None) -> None:
         """See Importer.add."""
         if self._importer._append((key, *values), expiry):
-            await asyncio.to_thread(self._importer._wait_for_room)
+            await self._wait_for_room()
 
     async def delete(self, key: str, *, version: int | None = None) -> None:
         """See Importer.delete."""
         if self._importer._append_delete(key, version):
-            await asyncio.to_thread(self._importer._wait_for_room)
+            await self._wait_for_room()
 
     async def add_rows(self, rows: Iterable[Sequence[Any]] | AsyncIterable[Sequence[Any]]) -> None:
         """See Importer.add_rows."""
         if isinstance(rows, AsyncIterable):
             async for row in rows:
-                await self.add(*row)
+                if self._importer._append(row, None):
+                    await self._wait_for_room()
         else:
             for row in rows:
-                await self.add(*row)
+                if self._importer._append(row, None):
+                    await self._wait_for_room()
 
     async def add_table(self, table: ArrowTable, *, key: str) -> None:
         """See Importer.add_table."""
@@ -57,6 +59,9 @@ class AsyncImporter:
     async def flush(self) -> ImportSummary:
         """See Importer.flush."""
         return await asyncio.to_thread(self._importer.flush)
+
+    async def _wait_for_room(self) -> None:
+        await asyncio.to_thread(self._importer._wait_for_room)
 
 
 class AsyncClient(Connection, Awaiting):

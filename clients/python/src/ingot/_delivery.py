@@ -89,7 +89,7 @@ class Delivery:
 
     def wait_until_durable(self) -> None:
         end_row = self._end_row
-        self._wait(lambda: self.summary.next_row >= end_row)
+        self._wait(lambda: self.summary.next_row >= end_row and not self._has_too_many_rejects())
 
     def finish(self) -> None:
         with self._changed:
@@ -107,6 +107,10 @@ class Delivery:
                 if self._stream is not None:
                     self._stream.cancel()
                 self._changed.notify_all()
+
+    def _has_too_many_rejects(self) -> bool:
+        """The server answers for such rows before it fails the import, and a flush must wait for that."""
+        return 0 <= self._opening.options.max_rejects < self.summary.rejected
 
     def _wait(self, ready: Callable[[], bool]) -> None:
         with self._changed:

@@ -16,6 +16,9 @@ from ingot._time import Ttl, encode_expiry, to_timedelta
 from ingot._values import names
 from ingot._wire import MAX_MESSAGE_BYTES, Endpoint
 
+# These iterate, but over letters, byte values or field names.
+_NOT_ROWS = (str, bytes, dict)
+
 
 class ArrowTable(Protocol):
     """A pyarrow table or reader, a pandas or Polars frame, or anything else that gives an Arrow stream."""
@@ -105,8 +108,6 @@ class Importer:
         """Adds rows, each a key followed by its values."""
         append = self._append
         for row in rows:
-            if isinstance(row, str | dict):
-                raise TypeError(f"a row is a tuple or list of key and values, not a {type(row).__name__}")
             if append(row, None):
                 self._wait_for_room()
 
@@ -164,6 +165,8 @@ class Importer:
 
     def _append(self, row: Sequence[Any], expiry: Ttl | datetime | None, delete: bool = False) -> bool:
         """Buffers a row whole or not at all. Returns whether the caller must now wait for room."""
+        if isinstance(row, _NOT_ROWS):
+            raise TypeError(f"a row is a tuple or list of key and values, not a {type(row).__name__}")
         if len(row) != self._width:
             raise ValueError(f"a row has {len(row) - 1} values for {self._width - 1} fields")
         # One join checks the types and measures the row, with no Python step for each cell.

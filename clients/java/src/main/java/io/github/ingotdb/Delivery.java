@@ -121,7 +121,7 @@ final class Delivery {
 
   synchronized void awaitDurable() {
     long wanted = endRow;
-    await(() -> summary.nextRow() >= wanted);
+    await(() -> summary.nextRow() >= wanted && !hasTooManyRejects());
   }
 
   synchronized void finish() {
@@ -153,6 +153,12 @@ final class Delivery {
     } catch (Throwable e) {
       fail(new IllegalStateException("the import failed", e));
     }
+  }
+
+  /** The server answers for such rows before it fails the import, and a flush waits for that. */
+  private boolean hasTooManyRejects() {
+    long limit = opening.getOptions().getMaxRejects();
+    return limit >= 0 && summary.rejected() > limit;
   }
 
   private synchronized void await(BooleanSupplier ready) {

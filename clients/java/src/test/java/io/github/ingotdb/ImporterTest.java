@@ -127,6 +127,17 @@ class ImporterTest extends WithServer {
   }
 
   @Test
+  void aFlushFailsWhenItsRowsEndTheImport() {
+    for (int i = 0; i < 20; i++) {
+      Importer importer = client.importer("f").open();
+      importer.add("bad", (Object) null);
+      var failure = assertThrows(ImportFailedException.class, importer::flush);
+      assertEquals(ErrorReason.ERROR_REASON_TOO_MANY_REJECTS, failure.reason());
+      importer.abort();
+    }
+  }
+
+  @Test
   void aFailingCallbackFailsTheImport() {
     Importer.Builder job =
         client
