@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -136,15 +135,12 @@ func (s *session) confirmLink(ctx context.Context, l *link) error {
 
 // primaryAt describes a node that took writes. One that is receiving its first slot is in no layout.
 func (c *cluster) primaryAt(ctx context.Context, n *node) *primary {
-	primaries := c.layout.Load().primaries
-	if i := slices.IndexFunc(primaries, func(p *primary) bool { return p.node == n }); i >= 0 && primaries[i].err == nil {
-		return primaries[i]
+	if p := c.layout.Load().primaryAt(n); p != nil && p.err == nil {
+		return p
 	}
-	if current, err := c.refresh(ctx); err == nil {
-		primaries = current.primaries
-	}
-	if i := slices.IndexFunc(primaries, func(p *primary) bool { return p.node == n }); i >= 0 {
-		return primaries[i]
+	current, _ := c.refresh(ctx) // the old one will do
+	if p := current.primaryAt(n); p != nil {
+		return p
 	}
 	p := c.describe(ctx, n.addr, nil)
 	if p.err == nil && !n.migrating(ctx) {

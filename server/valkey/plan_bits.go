@@ -64,8 +64,6 @@ func planBits(operation *pb.Operation) *plan {
 	return nil
 }
 
-func isOne(r reply) bool { return integer(r) == 1 }
-
 func setBitsCommand[Offset uint32 | uint64](key string, offsets []Offset, on bool) command {
 	set := append(make(command, 0, 2+4*len(offsets)), "BITFIELD", key)
 	for _, offset := range offsets {

@@ -114,13 +114,6 @@ func (c *cluster) spread(name string, keys []string) (units []*unit) {
 	return units
 }
 
-func sum(counts []reply) (total int64) {
-	for _, count := range counts {
-		total += integer(count)
-	}
-	return total
-}
-
 func planGetRows(request *pb.GetRowsRequest) *plan {
 	p := &plan{decode: func(r []reply) *pb.Result {
 		result := &pb.Result{}

@@ -118,13 +118,6 @@ func planIncrement(expiry *pb.Expiry, conditions []string, decode func(sum reply
 	return chain(func(r []reply) *pb.Result { return decode(r[1]) }, add, readBack, expire[0])
 }
 
-func ifNone(wanted bool) []string {
-	if wanted {
-		return conditionWords[pb.ExpireCondition_EXPIRE_CONDITION_IF_NONE]
-	}
-	return nil
-}
-
 // isFinite keeps from the servers the increments that they refuse in differing ways.
 func isFinite(increment string) bool {
 	parsed, err := number.ParseFloat(increment)

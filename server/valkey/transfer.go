@@ -197,7 +197,7 @@ func (f *front) ImportBits(ctx context.Context, bits []backend.KeyBits) (changed
 	}
 	for _, one := range bits {
 		for group := range slices.Chunk(one.Offsets, groupBits) {
-			units = append(units, &unit{keys: []string{one.Key}, commands: []command{setBitsCommand(one.Key, group, true)}, writes: true})
+			units = append(units, singleWrite(setBitsCommand(one.Key, group, true)))
 			if offsets += len(group); offsets >= 8*groupBits {
 				if flush(); err != nil {
 					return changed, s.commit(), err

@@ -40,7 +40,7 @@ func NewCluster(binary, dir string, flags ...string) (*Cluster, error) {
 	c := &Cluster{}
 	flags = append([]string{"--cluster-enabled", "yes"}, flags...)
 	for i := range 2 * shards {
-		node, err := NewNode(binary, filepath.Join(dir, strconv.Itoa(i)), flags...)
+		node, err := startNode(binary, filepath.Join(dir, strconv.Itoa(i)), flags...)
 		if err != nil {
 			c.Close()
 			return nil, err
@@ -76,11 +76,11 @@ func (c *Cluster) join() error {
 			node.Do("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(first), strconv.Itoa(last)).Error())
 	}
 	// Meeting pair by pair is much quicker than gossip.
-	for i, node := range c.Nodes() {
+	for i, node := range c.nodes() {
 		host, port, _ := net.SplitHostPort(node.Addr)
 		config, err := node.Do("CONFIG", "GET", "cluster-port").AsStrMap()
 		errs = append(errs, err)
-		for _, other := range c.Nodes()[:i] {
+		for _, other := range c.nodes()[:i] {
 			errs = append(errs, other.Do("CLUSTER", "MEET", host, port, config["cluster-port"]).Error())
 		}
 	}
@@ -95,7 +95,7 @@ func (c *Cluster) join() error {
 	for _, primary := range c.Primaries {
 		errs = append(errs, primary.await("state=online", 1, "INFO", "replication"))
 	}
-	for _, node := range c.Nodes() {
+	for _, node := range c.nodes() {
 		errs = append(errs, node.await("cluster_state:ok", 1, "CLUSTER", "INFO"), Eventually(node.listsEveryReplica))
 	}
 	return errors.Join(errs...)
@@ -116,8 +116,8 @@ func (n *Node) id() string {
 	return id
 }
 
-// Nodes lists the primaries, then the replicas.
-func (c *Cluster) Nodes() []*Node { return slices.Concat(c.Primaries, c.Replicas) }
+// nodes lists the primaries, then the replicas.
+func (c *Cluster) nodes() []*Node { return slices.Concat(c.Primaries, c.Replicas) }
 
 // Addrs lists the addresses of the primaries.
 func (c *Cluster) Addrs() []string {
@@ -160,7 +160,7 @@ func (c *Cluster) FinishMove(slot int, from, to *Node) error {
 
 // Close kills every node.
 func (c *Cluster) Close() {
-	for _, node := range c.Nodes() {
+	for _, node := range c.nodes() {
 		node.Kill()
 	}
 }

@@ -49,7 +49,7 @@ func Binary(t testing.TB, variable string) string {
 // Start runs an empty server, [Redis] or [Valkey], that lasts as long as the test.
 func Start(t testing.TB, variable string, flags ...string) *Node {
 	t.Helper()
-	node, err := NewNode(Binary(t, variable), t.TempDir(), flags...)
+	node, err := startNode(Binary(t, variable), t.TempDir(), flags...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,19 +57,19 @@ func Start(t testing.TB, variable string, flags ...string) *Node {
 	return node
 }
 
-// NewNode runs a server with its files in dir. It saves nothing unless flags say so.
-func NewNode(binary, dir string, flags ...string) (*Node, error) {
+// startNode runs a server with its files in dir. It saves nothing unless flags say so.
+func startNode(binary, dir string, flags ...string) (*Node, error) {
 	var err error
 	for range 3 { // another process may take a port between its choice and its use
 		var node *Node
-		if node, err = newNode(binary, dir, flags); err == nil {
+		if node, err = tryNode(binary, dir, flags); err == nil {
 			return node, nil
 		}
 	}
 	return nil, err
 }
 
-func newNode(binary, dir string, flags []string) (*Node, error) {
+func tryNode(binary, dir string, flags []string) (*Node, error) {
 	port, portErr := FreePort()
 	busPort, busErr := FreePort()
 	if err := errors.Join(portErr, busErr, os.MkdirAll(dir, 0o700)); err != nil {
