@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"google.golang.org/grpc"
-
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 )
 
@@ -130,15 +128,4 @@ func (c *Client) Run(ctx context.Context, batch *Batch) error {
 	}
 	reply, err := unary(ctx, c, all, pb.NewBatchServiceClient(c.conn).Batch, &pb.BatchRequest{Operations: operations})
 	return batch.settle(reply.GetResults(), err)
-}
-
-// unary makes one RPC, with retries.
-func unary[Request, Response any](ctx context.Context, c *Client, t traits,
-	rpc func(context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
-) (reply Response, err error) {
-	err = c.retry(ctx, t, func() (sent bool, err error) {
-		reply, sent, err = attempt(ctx, rpc, request)
-		return sent, err
-	})
-	return reply, err
 }

@@ -51,6 +51,17 @@ func (c *Client) send(ctx context.Context, command *command) (sent bool, err err
 	return true, command.err
 }
 
+// unary makes one RPC, with retries.
+func unary[Request, Response any](ctx context.Context, c *Client, t traits,
+	rpc func(context.Context, Request, ...grpc.CallOption) (Response, error), request Request,
+) (reply Response, err error) {
+	err = c.retry(ctx, t, func() (sent bool, err error) {
+		reply, sent, err = attempt(ctx, rpc, request)
+		return sent, err
+	})
+	return reply, err
+}
+
 // attempt makes one RPC, and tells whether it may have reached the server.
 func attempt[Request, Response any](ctx context.Context,
 	rpc func(context.Context, Request, ...grpc.CallOption) (Response, error), request Request,

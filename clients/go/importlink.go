@@ -15,7 +15,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
-	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
 const reconnectPause = 50 * time.Millisecond
@@ -176,16 +175,6 @@ func (l *importLink) account(progress *pb.ImportRowsResponse) error {
 	return nil
 }
 
-// release drops the batches that are sent and durable. It needs mu.
-func (im *Importer) release() {
-	for im.sent > 0 && im.pending[0].end <= im.summary.NextRow {
-		im.pendingBytes -= im.pending[0].encoded.Len()
-		im.pending[0].encoded.Free()
-		im.pending, im.sent = im.pending[1:], im.sent-1
-	}
-	im.changed.Broadcast()
-}
-
 // report hands new rejects to the callback, each with its row from the pending batch.
 func (l *importLink) report(rejects []*pb.Reject) error {
 	slices.SortFunc(rejects, func(a, b *pb.Reject) int { return cmp.Compare(a.GetRow(), b.GetRow()) })
@@ -219,18 +208,6 @@ func (l *importLink) report(rejects []*pb.Reject) error {
 		}
 	}
 	return nil
-}
-
-func (im *Importer) decodeBatchOf(row uint64) (rowBatch, *pb.Columns) {
-	im.mu.Lock()
-	defer im.mu.Unlock()
-	for _, batch := range im.pending {
-		var request pb.StreamRowsRequest
-		if batch.first <= row && row < batch.end && fastpb.UnmarshalCopy(batch.encoded.ReadOnlyData(), &request) == nil {
-			return batch, request.GetColumns()
-		}
-	}
-	return rowBatch{}, nil
 }
 
 // send feeds a stream until it breaks or the importer closes.
