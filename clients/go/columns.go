@@ -46,10 +46,16 @@ func (c *Column) AppendString(cell string) {
 
 // AppendNull adds an absent cell.
 func (c *Column) AppendNull() {
-	row := c.Len()
-	c.Validity = pad(c.Validity, row>>3+1, 0xff)
-	c.Validity[row>>3] &^= 1 << (row & 7)
+	c.SetNull(c.Len())
 	c.EndCell()
+}
+
+// SetNull marks a row's cell as absent, before or after it is appended.
+func (c *Column) SetNull(row int) {
+	for len(c.Validity) <= row>>3 {
+		c.Validity = append(c.Validity, 0xff)
+	}
+	c.Validity[row>>3] &^= 1 << (row & 7)
 }
 
 // EndCell makes a cell of the bytes appended to Data since the last one.

@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	ingot "github.com/ingotdb/ingot/clients/go"
+	"github.com/ingotdb/ingot/cmd/ingot/internal/table"
 )
-
-// maxFields is the most that one import takes. A wider table would also be nearly all commas.
-const maxFields = 16_384
 
 const byteOrderMark = "\ufeff"
 
@@ -78,8 +76,9 @@ func allFields(ctx context.Context, client *ingot.Client, match string) ([]strin
 				seen[field], fields = true, append(fields, field)
 			}
 		}
-		if len(fields) > maxFields {
-			return nil, fmt.Errorf("the hashes have more than %d field names between them: use --fields, --match or --format jsonl", maxFields)
+		// No import would take a wider table, which would also be nearly all commas.
+		if len(fields) > table.MaxColumns {
+			return nil, fmt.Errorf("the hashes have more than %d field names between them: use --fields, --match or --format jsonl", table.MaxColumns)
 		}
 	}
 	return fields, nil

@@ -5,10 +5,10 @@ import (
 	"unicode/utf8"
 
 	ingot "github.com/ingotdb/ingot/clients/go"
+	"github.com/ingotdb/ingot/cmd/ingot/internal/jsonstring"
 )
 
-// jsonLines writes one object a row, with every value as a string. encoding/json would turn bytes
-// that are not UTF-8 into U+FFFD without a word.
+// jsonLines writes one object a row, with every value as a string.
 type jsonLines struct {
 	keyColumn string
 	columns   []jsonColumn // The keys, then the fields.
@@ -32,15 +32,8 @@ func (j *jsonLines) begin(rows *ingot.ExportedRows) error {
 }
 
 func newJSONColumn(separator byte, name string, cells *ingot.Column) jsonColumn {
-	column := jsonColumn{name: name, cells: cells, plain: true}
-	column.prefix = append(appendEscaped([]byte{separator, '"'}, []byte(name)), `":"`...)
-	for _, b := range cells.Data {
-		if b >= utf8.RuneSelf || escapes[b] != "" {
-			column.plain = false
-			break
-		}
-	}
-	return column
+	prefix := append(jsonstring.Append([]byte{separator}, []byte(name)), `:"`...)
+	return jsonColumn{name: name, cells: cells, prefix: prefix, plain: jsonstring.IsPlain(cells.Data)}
 }
 
 func (j *jsonLines) appendRow(text []byte, row int) ([]byte, error) {
@@ -54,7 +47,7 @@ func (j *jsonLines) appendRow(text []byte, row int) ([]byte, error) {
 		case column.plain:
 			text = append(text, cell...)
 		case utf8.Valid(cell):
-			text = appendEscaped(text, cell)
+			text = jsonstring.AppendEscaped(text, cell)
 		default:
 			return nil, fmt.Errorf("field %.128q of key %.128q is not UTF-8, which JSON cannot hold: use --format csv or 'ingot dump'",
 				column.name, j.columns[0].cells.Cell(row))
@@ -62,22 +55,4 @@ func (j *jsonLines) appendRow(text []byte, row int) ([]byte, error) {
 		text = append(text, '"')
 	}
 	return append(text, "}\n"...), nil
-}
-
-var escapes = func() (table [256]string) {
-	for b := range ' ' {
-		table[b] = fmt.Sprintf(`\u%04x`, b)
-	}
-	table['"'], table['\\'], table['\n'], table['\r'], table['\t'] = `\"`, `\\`, `\n`, `\r`, `\t`
-	return table
-}()
-
-func appendEscaped(text, cell []byte) []byte {
-	start := 0
-	for i, b := range cell {
-		if escape := escapes[b]; escape != "" {
-			text, start = append(append(text, cell[start:i]...), escape...), i+1
-		}
-	}
-	return append(text, cell[start:]...)
 }

@@ -141,7 +141,7 @@ func (im *bitImport) parse() (badRows, error) {
 	}
 	bad.settle()
 	for _, fault := range bad {
-		table.SetNull(&im.keys, fault.Row)
+		im.keys.SetNull(fault.Row)
 	}
 	return bad, nil
 }

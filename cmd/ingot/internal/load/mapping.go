@@ -167,7 +167,7 @@ func (m *mapping) apply(b *table.Batch) (badRows, error) {
 	}
 	bad.settle()
 	for _, fault := range bad {
-		table.SetNull(&m.rows.Keys, fault.Row)
+		m.rows.Keys.SetNull(fault.Row)
 	}
 	return bad, nil
 }

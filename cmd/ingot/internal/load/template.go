@@ -9,9 +9,6 @@ import (
 	"github.com/ingotdb/ingot/cmd/ingot/internal/table"
 )
 
-// maxKeyBytes is the server's limit.
-const maxKeyBytes = 64 << 10
-
 // keyTemplate makes keys from cells: literals[0], columns[0], literals[1] and so on.
 type keyTemplate struct {
 	literals [][]byte
@@ -77,7 +74,7 @@ func (t *keyTemplate) join(keys *table.Column, b *table.Batch, indexes []int, ba
 			}
 			keys.Data = append(append(keys.Data, cell...), t.literals[i+1]...)
 		}
-		if len(keys.Data)-start > maxKeyBytes {
+		if len(keys.Data)-start > table.MaxNameBytes {
 			keys.Data = keys.Data[:start]
 			bad.add(row, "has a key longer than the limit of 64 KiB")
 		}

@@ -15,10 +15,12 @@ const (
 	batchBytes = 768 << 10
 	// batchCells bounds a batch of mostly empty cells, each of which still costs an offset.
 	batchCells = 256 << 10
-	// MaxRecordBytes is the limit on one CSV or JSON record.
-	MaxRecordBytes = 32 << 20
+	// maxRecordBytes is the limit on one CSV or JSON record.
+	maxRecordBytes = 32 << 20
 	// MaxColumns is the limit on the columns of one record.
 	MaxColumns = 16_384
+	// MaxNameBytes is the server's limit on a key or a field's name.
+	MaxNameBytes = 64 << 10
 	// NoteColumn holds the place and cause in a file of rejected rows. It is never data.
 	NoteColumn = "_ingot_reject"
 )

@@ -10,14 +10,6 @@ import (
 // Column is the client library's, so that cells go to the server as they were cut.
 type Column = ingot.Column
 
-// SetNull marks a row's cell as absent, before or after it is appended.
-func SetNull(c *Column, row int) {
-	for len(c.Validity) <= row>>3 {
-		c.Validity = append(c.Validity, 0xff)
-	}
-	c.Validity[row>>3] &^= 1 << (row & 7)
-}
-
 // span is a range of some text.
 type span struct{ start, end uint32 }
 
@@ -38,7 +30,7 @@ func moveShort(dst, src *[shortCell]byte) {
 func markNulls(c *Column, cells []span, stride int) {
 	for i, row := 0, c.Len(); i < len(cells); i, row = i+stride, row+1 {
 		if cells[i] == nullSpan {
-			SetNull(c, row)
+			c.SetNull(row)
 			cells[i] = span{}
 		}
 	}

@@ -7,14 +7,12 @@ import (
 	"io"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/ingotdb/ingot/cmd/ingot/internal/jsonstring"
 )
 
-const (
-	// maxNameBytes is the server's limit. A longer name would fail its whole batch, not just its row.
-	maxNameBytes = 64 << 10
-	// fewColumns is how many columns are kept from batch to batch whether or not they are in use.
-	fewColumns = 64
-)
+// fewColumns is how many columns are kept from batch to batch whether or not they are in use.
+const fewColumns = 64
 
 // jsonReader reads objects, one a line, spread over lines or in an array. Each member name becomes
 // a column when it is first seen.
@@ -189,18 +187,19 @@ func (r *jsonReader) cutRecord(position int) (end int, cause string) {
 	return position + 1, cause
 }
 
-// columnOf returns a name's column, or -1 if it cannot have one.
+// columnOf returns a name's column, or -1 if it cannot have one. At the server, a bad name would
+// fail its whole batch, not just its row.
 func (r *jsonReader) columnOf(name []byte) int {
 	if column, isKnown := r.byName[string(name)]; isKnown {
 		return column
 	}
-	if len(name) > maxNameBytes || !utf8.Valid(name) || len(r.header) > MaxColumns {
+	if len(name) > MaxNameBytes || !utf8.Valid(name) || len(r.header) > MaxColumns {
 		return -1
 	}
 	column := len(r.header)
 	r.header = append(r.header, string(name))
 	r.byName[r.header[column]] = column
-	r.columns = append(r.columns, jsonColumn{label: string(appendJSONString(nil, name)) + ":", next: column + 1})
+	r.columns = append(r.columns, jsonColumn{label: string(jsonstring.Append(nil, name)) + ":", next: column + 1})
 	return column
 }
 
@@ -241,5 +240,5 @@ func appendJSONReject(dst []byte, b *Batch, row int, note string) []byte {
 }
 
 func appendJSONNote(dst []byte, note string) []byte {
-	return appendJSONString(append(dst, `{"`+NoteColumn+`":`...), []byte(note))
+	return jsonstring.Append(append(dst, `{"`+NoteColumn+`":`...), []byte(note))
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/ingotdb/ingot/cmd/ingot/internal/jsonstring"
 )
 
 // maxJSONDepth bounds the recursion of one value.
@@ -177,13 +179,13 @@ func (s *jsonScanner) compact(position, depth int) int {
 	switch first {
 	case '"':
 		end := s.unquote(position)
-		s.text = appendJSONString(s.text, s.unquoted)
+		s.text = jsonstring.Append(s.text, s.unquoted)
 		return end
 	case '{', '[':
 	default:
 		end := s.bare(position)
 		if end >= 0 && (first == 'N' || s.text[end-1] == 'y') {
-			s.text = appendJSONString(s.text, s.text[position:end]) // NaN and the infinities
+			s.text = jsonstring.Append(s.text, s.text[position:end]) // NaN and the infinities
 		} else if end >= 0 {
 			s.text = append(s.text, s.text[position:end]...)
 		}
@@ -200,7 +202,7 @@ func (s *jsonScanner) compact(position, depth int) int {
 			if position = s.name(position); position < 0 {
 				return -1
 			}
-			s.text = append(appendJSONString(s.text, s.unquoted), ':')
+			s.text = append(jsonstring.Append(s.text, s.unquoted), ':')
 			position = s.skipSpace(position)
 		}
 		if position = s.compact(position, depth+1); position < 0 {
@@ -240,23 +242,4 @@ func (s *jsonScanner) separator(position int, closing byte) (next int, isMore bo
 		return position, false
 	}
 	return s.fail(position, "a comma or a closing bracket"), false
-}
-
-// appendJSONString quotes text with the fewest escapes, and leaves its other bytes alone.
-func appendJSONString(dst, text []byte) []byte {
-	const hex, short = "0123456789abcdef", "btn fr"
-	dst = append(dst, '"')
-	for _, c := range text {
-		switch {
-		case c == '"' || c == '\\':
-			dst = append(dst, '\\', c)
-		case c >= ' ':
-			dst = append(dst, c)
-		case c >= '\b' && c <= '\r' && c != '\v':
-			dst = append(dst, '\\', short[c-'\b'])
-		default:
-			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
-		}
-	}
-	return append(dst, '"')
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/ingotdb/ingot/cmd/ingot/internal/jsonstring"
 	"github.com/parquet-go/parquet-go"
 )
 
@@ -158,8 +159,8 @@ func appendParquetReject(dst []byte, b *Batch, row int, note string) []byte {
 	dst = appendJSONNote(dst, note)
 	for i := range b.Columns {
 		if column := &b.Columns[i]; row < column.Len() && !column.IsNull(row) {
-			dst = append(appendJSONString(append(dst, ','), []byte(b.Names[i])), ':')
-			dst = appendJSONString(dst, column.Cell(row))
+			dst = append(jsonstring.Append(append(dst, ','), []byte(b.Names[i])), ':')
+			dst = jsonstring.Append(dst, column.Cell(row))
 		}
 	}
 	return append(dst, "}\n"...)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/ingotdb/ingot/cmd/ingot/internal/jsonstring"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -43,7 +44,7 @@ func newNestedCursor(column *parquet.Column, group parquet.RowGroup) (*nestedCur
 }
 
 func newNestedNode(column *parquet.Column, group parquet.RowGroup) (*nestedNode, error) {
-	node := &nestedNode{column: column, label: append(appendJSONString(nil, []byte(column.Name())), ':')}
+	node := &nestedNode{column: column, label: append(jsonstring.Append(nil, []byte(column.Name())), ':')}
 	if column.Leaf() {
 		spelling, err := spellingOf(column.Type())
 		node.leaves = []*leafStream{{pageStream: newPageStream(column, group), spelling: spelling}}
@@ -152,7 +153,7 @@ func (c *nestedCursor) appendEntry(dst []byte, entry *nestedNode) []byte {
 		dst = c.appendField(dst, key)
 	}
 	c.key = append(c.key[:0], dst[start:]...)
-	return c.appendField(append(appendJSONString(dst[:start], c.key), ':'), entry.children[1])
+	return c.appendField(append(jsonstring.Append(dst[:start], c.key), ':'), entry.children[1])
 }
 
 // appendEach appends the occurrences of a repeated node, with commas between.
@@ -167,7 +168,7 @@ func (c *nestedCursor) appendEach(dst []byte, node *nestedNode, appendOne func([
 		if !ok || next.RepetitionLevel() < node.column.MaxRepetitionLevel() {
 			return dst
 		}
-		if len(dst) > MaxRecordBytes {
+		if len(dst) > maxRecordBytes {
 			c.err = errors.New("a value is longer than the limit of 32 MiB")
 			return dst
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/ingotdb/ingot/cmd/ingot/internal/jsonstring"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -106,7 +107,7 @@ func (s *spelling) appendJSON(dst []byte, value parquet.Value) []byte {
 		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), value.ByteArray()), '"')
 	}
 	if s.isVerbatim {
-		return appendJSONString(dst, value.ByteArray())
+		return jsonstring.Append(dst, value.ByteArray())
 	}
 	start := len(dst)
 	dst = s.appendText(dst, value)

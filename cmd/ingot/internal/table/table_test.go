@@ -180,7 +180,7 @@ func TestUnreadableFilesNameTheCause(t *testing.T) {
 		"utf16.csv":     {utf16Encoded(unicode.LittleEndian, unicode.IgnoreBOM, cleanCSV), "--encoding utf-16le"},
 		"unclosed.csv":  {"id,a\n1,2\n3,\"4\n5,6\n", "line 3 of unclosed.csv: a quote opens a cell and is never closed; use --quotes none"},
 		"runaway.csv":   {"id,a\n1,\"2\n3,\"4\"\n", "line 2 of runaway.csv: a stray quote"},
-		"endless.csv":   {"id,a\n1,2\n3,\"" + strings.Repeat("x\n", MaxRecordBytes/2+1), "line 3 of endless.csv: the record is longer than the limit of 32 MiB"},
+		"endless.csv":   {"id,a\n1,2\n3,\"" + strings.Repeat("x\n", maxRecordBytes/2+1), "line 3 of endless.csv: the record is longer than the limit of 32 MiB"},
 		"cut.csv.gz":    {gzipped(cleanCSV + long)[:60], "cut short"},
 		"cut.csv.zst":   {zstdPacked(cleanCSV + long)[:30], "cut short"},
 		"book.xlsx":     {"PK\x03\x04....", "spreadsheet"},

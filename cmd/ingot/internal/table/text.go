@@ -75,11 +75,11 @@ func (s *textSource) readRows(b *Batch, rows *grid, cutRows func(*Batch) (int, e
 func (s *textSource) fill(b *Batch, needsMore bool) error {
 	size := batchBytes
 	if needsMore {
-		if len(s.rest) > MaxRecordBytes {
-			return s.errorf("the record is longer than the limit of %d MiB; is a quote or bracket left open?", MaxRecordBytes>>20)
+		if len(s.rest) > maxRecordBytes {
+			return s.errorf("the record is longer than the limit of %d MiB; is a quote or bracket left open?", maxRecordBytes>>20)
 		}
 		if len(s.rest) > size/2 {
-			size = min(4*len(s.rest), MaxRecordBytes+2)
+			size = min(4*len(s.rest), maxRecordBytes+2)
 		}
 	}
 	if size = max(size, len(s.rest)); cap(b.text) < size+textPadding {
