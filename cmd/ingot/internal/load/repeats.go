@@ -8,6 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	ingot "github.com/ingotdb/ingot/clients/go"
 	"github.com/ingotdb/ingot/cmd/ingot/internal/table"
 )
 
@@ -105,6 +106,37 @@ func (c *repeatCounter) count() (repeats uint64, err error) {
 		}
 	}
 	return repeats, nil
+}
+
+// report counts the repeats, and tells the user what becomes of them.
+func (c *repeatCounter) report(options *RowOptions, observer Observer) uint64 {
+	repeats, err := c.count()
+	if err != nil {
+		observer.Note("could not check whether rows share a key: " + err.Error())
+	}
+	if repeats == 0 {
+		return 0
+	}
+	note := fmt.Sprintf("%d rows repeat the key of an earlier row", repeats)
+	if repeats == 1 {
+		note = "1 row repeats the key of an earlier row"
+	}
+	if c.example != "" {
+		note += ", such as " + c.example
+	}
+	switch {
+	case options.Delete:
+	case options.Mode == ingot.Insert:
+		note += "; the first row of a key is kept"
+	case options.VersionField != "":
+		note += "; the highest version wins"
+	case options.Mode == ingot.Merge:
+		note += "; later cells overwrite earlier ones"
+	default:
+		note += "; the last row of a key replaces the others"
+	}
+	observer.Note(note)
+	return repeats
 }
 
 func (c *repeatCounter) close() {

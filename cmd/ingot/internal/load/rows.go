@@ -27,54 +27,6 @@ const (
 	batchesPerSecond = 20
 )
 
-// RowOptions says how rows become hashes.
-type RowOptions struct {
-	Source
-	// Fields are the only columns to store, or else Exclude are those to leave out.
-	Fields, Exclude []string
-	// Set gives every row these fields too.
-	Set map[string]string
-	// Delete makes each row delete its key.
-	Delete       bool
-	Mode         ingot.ImportMode
-	TTL          time.Duration
-	FieldTTLs    map[string]time.Duration
-	VersionField string
-	// ID replaces the one that follows from Paths and Key.
-	ID     string
-	Resume bool
-	// RowsPerSecond caps the rate, unless it is 0.
-	RowsPerSecond int
-	ReconnectFor  time.Duration
-}
-
-// governedFields are those that the server's options name.
-func (o *RowOptions) governedFields() []string {
-	fields := slices.Sorted(maps.Keys(o.FieldTTLs))
-	if o.VersionField != "" && !slices.Contains(fields, o.VersionField) {
-		fields = append(fields, o.VersionField)
-	}
-	return fields
-}
-
-// RowAccount is what became of every row. After a resume it covers the earlier runs too.
-type RowAccount struct {
-	// Rows is the sum of the next four, and the number of rows that are dealt with and durable.
-	Rows uint64 `json:"rows"`
-	// Written are, in a dry run, the rows that would be sent to be written.
-	Written  uint64 `json:"written"`
-	Skipped  uint64 `json:"skipped"`
-	Deleted  uint64 `json:"deleted"`
-	Rejected uint64 `json:"rejected"`
-	// PassedOver are those of Rows that earlier runs dealt with.
-	PassedOver uint64 `json:"passedOver"`
-	// RepeatedKeys are the rows read whose key an earlier row had.
-	RepeatedKeys uint64 `json:"repeatedKeys"`
-	ImportID     string `json:"importId,omitempty"`
-	// CanResume says that the import stopped early, and that Resume would carry it on.
-	CanResume bool `json:"-"`
-}
-
 // rowImport is one run of Rows.
 type rowImport struct {
 	options  *RowOptions
@@ -151,7 +103,10 @@ func (im *rowImport) rehearse() (*RowAccount, error) {
 			err = im.log.addAll(im.batch, bad)
 		}
 	}
-	account := &RowAccount{Rows: im.inputs.rows, Written: im.inputs.rows - im.log.count, Rejected: im.log.count, RepeatedKeys: im.countRepeats()}
+	account := &RowAccount{
+		Rows: im.inputs.rows, Written: im.inputs.rows - im.log.count, Rejected: im.log.count,
+		RepeatedKeys: im.repeats.report(im.options, im.observer),
+	}
 	if im.options.Delete {
 		account.Written, account.Deleted = 0, account.Written
 	}
@@ -202,7 +157,7 @@ func (im *rowImport) load(ctx context.Context, client *ingot.Client, stopReading
 		err = im.send(importer, ledger)
 	}
 	// The server is still at work meanwhile. After a failure, waiting for it makes the account exact.
-	repeats := im.countRepeats()
+	repeats := im.repeats.report(im.options, im.observer)
 	if errors.Is(err, io.EOF) {
 		_, err = importer.Close()
 	} else if failure := importer.Flush(sending); failure != nil && ctx.Err() == nil {
@@ -303,34 +258,4 @@ func (im *rowImport) send(importer *ingot.Importer, ledger *ledger) error {
 			}
 		}
 	}
-}
-
-func (im *rowImport) countRepeats() uint64 {
-	repeats, err := im.repeats.count()
-	if err != nil {
-		im.observer.Note("could not check whether rows share a key: " + err.Error())
-	}
-	if repeats == 0 {
-		return 0
-	}
-	note := fmt.Sprintf("%d rows repeat the key of an earlier row", repeats)
-	if repeats == 1 {
-		note = "1 row repeats the key of an earlier row"
-	}
-	if im.repeats.example != "" {
-		note += ", such as " + im.repeats.example
-	}
-	switch {
-	case im.options.Delete:
-	case im.options.Mode == ingot.Insert:
-		note += "; the first row of a key is kept"
-	case im.options.VersionField != "":
-		note += "; the highest version wins"
-	case im.options.Mode == ingot.Merge:
-		note += "; later cells overwrite earlier ones"
-	default:
-		note += "; the last row of a key replaces the others"
-	}
-	im.observer.Note(note)
-	return repeats
 }

@@ -6,7 +6,6 @@ package table
 import (
 	"bytes"
 	"fmt"
-	"strings"
 )
 
 const (
@@ -85,6 +84,10 @@ func (b *Batch) widen(names []string) {
 	}
 }
 
+func (b *Batch) isFull() bool {
+	return b.Rows >= b.maxRows || b.Rows*max(4, len(b.Columns)) >= batchCells
+}
+
 // Outline returns a small copy that is good for Place alone, or nil if that takes the whole batch.
 func (b *Batch) Outline() *Batch {
 	if b.origin.lineEnd != 0 && !b.isRowPerLine {
@@ -139,34 +142,4 @@ func (b *Batch) RejectsLayout() (header, suffix string) {
 // AppendReject appends a row as its file had it, with the note in NoteColumn.
 func (b *Batch) AppendReject(dst []byte, row int, note string) []byte {
 	return b.origin.appendReject(dst, b, row, note)
-}
-
-// Find returns the indexes of the names that a user means by want: those equal to it or, when there
-// are none, those that differ only in letter case and surrounding spaces.
-func Find(names []string, want string) []int {
-	var exact, loose []int
-	for i, name := range names {
-		if name == want {
-			exact = append(exact, i)
-		} else if strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(want)) {
-			loose = append(loose, i)
-		}
-	}
-	if exact != nil {
-		return exact
-	}
-	return loose
-}
-
-// Describe lists names for a message, in a bounded length.
-func Describe(names []string) string {
-	const shown = 20
-	quoted := make([]string, 0, shown+1)
-	for _, name := range names[:min(shown, len(names))] {
-		quoted = append(quoted, fmt.Sprintf("%.60q", name))
-	}
-	if len(names) > shown {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-shown))
-	}
-	return strings.Join(quoted, ", ")
 }

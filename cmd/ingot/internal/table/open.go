@@ -9,13 +9,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -23,99 +21,8 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-// The values of Options.Quotes.
-const (
-	// QuotesStrict takes a quote only around a cell, or doubled inside such a cell.
-	QuotesStrict = "strict"
-	// QuotesLoose keeps a cell with a stray quote as it is written.
-	QuotesLoose = "loose"
-	// QuotesNone treats a quote as any other character.
-	QuotesNone = "none"
-)
-
 // ErrEmpty means that a file holds nothing at all, not even a header.
 var ErrEmpty = errors.New("the file is empty")
-
-// Options settle how a file is read. The zero value suits most files.
-type Options struct {
-	// Format is csv, tsv, jsonl, json or parquet. Empty goes by the name, then the first bytes.
-	Format string
-	// Encoding is a WHATWG label, or "binary" for any bytes. A byte-order mark overrides it.
-	Encoding string
-	// Delimiter is one ASCII character, `\t` or "tab". Empty takes it from the header.
-	Delimiter string
-	Quotes    string
-	// Null is the unquoted CSV cell that means absent.
-	Null *string
-	// SkipLines is how many lines precede the header or first record.
-	SkipLines int
-	// Columns names the columns of a CSV file that has no header.
-	Columns []string
-	// Needed are columns that the caller cannot do without. They help to tell the header.
-	Needed []string
-}
-
-// Check reports an option that has no meaning.
-func (o *Options) Check() error {
-	if !slices.Contains([]string{"", "csv", "tsv", "jsonl", "json", "parquet"}, o.Format) {
-		return fmt.Errorf("--format %q is not csv, tsv, jsonl, json or parquet", o.Format)
-	}
-	if !slices.Contains([]string{"", QuotesStrict, QuotesLoose, QuotesNone}, o.Quotes) {
-		return fmt.Errorf("--quotes %q is not strict, loose or none", o.Quotes)
-	}
-	if d := o.delimiter(); len(d) > 1 || strings.ContainsAny(d, "\"\r\n") || d > "\x7f" {
-		return fmt.Errorf(`--delimiter %q is not one ASCII character, such as ';' or '\t'`, o.Delimiter)
-	}
-	if o.SkipLines < 0 {
-		return errors.New("--skip-lines cannot be negative")
-	}
-	_, _, err := o.decoding()
-	return err
-}
-
-func (o *Options) delimiter() string {
-	if o.Delimiter == `\t` || o.Delimiter == "tab" {
-		return "\t"
-	}
-	return o.Delimiter
-}
-
-// decoding returns the decoder for text without a byte-order mark, and the check of its output.
-func (o *Options) decoding() (transform.Transformer, textCheck, error) {
-	switch o.Encoding {
-	case "":
-		return transform.Nop, checkUTF8, nil
-	case "binary":
-		return transform.Nop, func([]byte) string { return "" }, nil
-	}
-	named, err := htmlindex.Get(o.Encoding)
-	if err != nil {
-		return nil, nil, fmt.Errorf("--encoding %q is not known; examples are windows-1252, shift_jis, utf-16le and binary", o.Encoding)
-	}
-	if named == unicode.UTF8 {
-		return transform.Nop, checkUTF8, nil // Its decoder would replace bad bytes without a word.
-	}
-	return named.NewDecoder(), checkDecoded, nil
-}
-
-// formatReader reads one kind of file.
-type formatReader interface {
-	names() []string
-	skip(columns []bool)
-	read(b *Batch) error
-}
-
-// Reader reads one file.
-type Reader struct {
-	// Name is how messages call the file.
-	Name string
-	// Notes are choices made in reading that the user should hear of.
-	Notes []string
-
-	format   formatReader
-	position atomic.Int64
-	closers  []func()
-}
 
 // Open opens a file, or Stdin, and reads its header.
 func Open(ctx context.Context, path string, options Options) (*Reader, error) {
@@ -166,7 +73,7 @@ func (r *Reader) chooseFormat(ctx context.Context, file *os.File, options Option
 		return errors.New("this is a directory; name the files in it")
 	}
 	stored := bufio.NewReaderSize(countingReader{file, &r.position}, 64<<10)
-	content, err := r.decompress(stored)
+	content, err := decompress(stored)
 	if err != nil {
 		return err
 	}
@@ -221,7 +128,7 @@ func hasMagic(content *bufio.Reader, magic string) bool {
 	return bytes.Equal(head, []byte(magic))
 }
 
-func (r *Reader) decompress(stored *bufio.Reader) (*bufio.Reader, error) {
+func decompress(stored *bufio.Reader) (*bufio.Reader, error) {
 	switch {
 	case hasMagic(stored, "\x1f\x8b"):
 		content, err := gzip.NewReader(stored)
@@ -267,46 +174,6 @@ func Scratch() (file *os.File, remove func(), err error) {
 			_ = os.Remove(file.Name())
 		}
 	}, nil
-}
-
-// Names returns the file's columns, or nil for JSON, where each batch has its own.
-func (r *Reader) Names() []string { return r.format.names() }
-
-// Skip saves the work of reading the marked columns of Names. Batches leave them empty.
-func (r *Reader) Skip(columns []bool) { r.format.skip(columns) }
-
-// Read fills the batch with from one to maxRows rows, or returns io.EOF.
-func (r *Reader) Read(b *Batch, maxRows int) error {
-	b.maxRows = maxRows
-	if err := r.format.read(b); err != nil {
-		return r.named(err)
-	}
-	return nil
-}
-
-// Position returns about how many of the file's stored bytes have been read.
-func (r *Reader) Position() int64 { return r.position.Load() }
-
-// Close releases the file. Batches stay valid.
-func (r *Reader) Close() {
-	for _, closer := range r.closers {
-		closer()
-	}
-}
-
-// lineError is an error that already names its line and file.
-type lineError struct{ place, cause string }
-
-func (e lineError) Error() string { return e.place + ": " + e.cause }
-
-func (r *Reader) named(err error) error {
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("%s: the file is cut short (%w)", r.Name, err)
-	case errors.Is(err, io.EOF), errors.As(err, new(lineError)):
-		return err
-	}
-	return fmt.Errorf("%s: %w", r.Name, err)
 }
 
 type countingReader struct {
