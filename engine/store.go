@@ -13,11 +13,11 @@ import (
 	"errors"
 	"log/slog"
 	"math"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/ingotdb/ingot/engine/internal/cores"
 	"github.com/ingotdb/ingot/engine/internal/slab"
 	"github.com/ingotdb/ingot/engine/internal/table"
 	"github.com/ingotdb/ingot/engine/internal/vfs"
@@ -131,7 +131,7 @@ func newStore(options Options, seed uint64) *Store {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	s := &Store{options: options, seed: seed, cores: min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxCoresPerJob), stopUpkeep: func() {}}
+	s := &Store{options: options, seed: seed, cores: min(cores.Count(), maxCoresPerJob), stopUpkeep: func() {}}
 	s.closeOnce = sync.OnceValue(s.close)
 	for i := range s.shards {
 		s.shards[i].store, s.shards[i].keys = s, *table.New(seed, &s.pool)

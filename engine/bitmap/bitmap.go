@@ -10,8 +10,6 @@ package bitmap
 import (
 	"slices"
 	"sync/atomic"
-
-	"github.com/ingotdb/ingot/engine/bitmap/internal/kernel"
 )
 
 const (
@@ -39,10 +37,6 @@ type Bitmap struct {
 
 // New returns an empty value.
 func New() *Bitmap { return new(Bitmap) }
-
-// Kernels names the instruction set that combines bitmaps on this processor:
-// "avx512", "avx2" or "portable".
-func Kernels() string { return kernel.Name() }
 
 // Clone returns an independent copy in constant time. It may be used from any
 // goroutine while b changes. Afterwards, each side copies what it changes.

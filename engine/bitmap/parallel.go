@@ -3,9 +3,10 @@ package bitmap
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/ingotdb/ingot/engine/internal/cores"
 )
 
 // Costs are in bytes of dense data that could be combined in the same time.
@@ -16,8 +17,6 @@ const (
 	// tasksPerCore keeps the cores even when one starts late or the data is lopsided.
 	tasksPerCore = 16
 )
-
-func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
 // A workload is the size of an expression.
 type workload struct {
@@ -64,7 +63,7 @@ type task struct {
 func (w workload) split(tasks []task, expr int) []task {
 	keys, parts := w.to-w.from, 1
 	if w.cost >= 2*costPerTask {
-		parts = int(min(w.cost/costPerTask, int64(cores()*tasksPerCore)))
+		parts = int(min(w.cost/costPerTask, int64(cores.Count()*tasksPerCore)))
 	}
 	parts = min(parts, keys)
 	for i := range parts {
@@ -80,12 +79,12 @@ var evaluators = sync.Pool{New: func() any { return new(evaluator) }}
 func runTasks(ctx context.Context, n int, cost int64, run func(v *evaluator, task int) error) error {
 	workers := 1
 	if cost >= 2*costPerTask {
-		workers = int(min(cost/costPerTask, int64(min(n, cores()))))
+		workers = int(min(cost/costPerTask, int64(min(n, cores.Count()))))
 	}
 	// Small tasks are taken several at a time, so the cores do not fight over the counter.
 	stride := max(1, n/(max(workers, 1)*tasksPerCore*4))
 	var taken atomic.Int64
-	work := func() {
+	cores.Share(workers, func(_ int, between func()) {
 		v := evaluators.Get().(*evaluator)
 		defer evaluators.Put(v)
 		for ctx.Err() == nil {
@@ -94,14 +93,9 @@ func runTasks(ctx context.Context, n int, cost int64, run func(v *evaluator, tas
 				if i >= n || run(v, i) != nil {
 					return
 				}
+				between()
 			}
 		}
-	}
-	var helpers sync.WaitGroup
-	for range workers - 1 {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
+	})
 	return ctx.Err()
 }
