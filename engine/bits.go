@@ -5,12 +5,13 @@ import (
 	"github.com/ingotdb/ingot/engine/internal/raw"
 )
 
-// bits returns the string as a bitmap, to be read while the lock is held.
-func (s *openString) bits() *bitmap.Bitmap {
+// bitsOf returns a string as a bitmap, to be read before anything changes.
+func (tx *Tx) bitsOf(s *openString) *bitmap.Bitmap {
 	if s.Kind == kindChunked {
 		return s.value().bits
 	}
-	return bitmap.FromBytes(s.Payload)
+	tx.borrowed.Borrow(s.Payload)
+	return tx.borrowed
 }
 
 // Bitmap returns a string as it is now, in a form that outlasts the transaction, so that long work on it
@@ -21,9 +22,9 @@ func (tx *Tx) Bitmap(key string) (bits *bitmap.Bitmap, exists bool, err error) {
 		return nil, false, err
 	}
 	if s.Kind == kindChunked {
-		return s.bits().Clone(), true, nil
+		return s.value().bits.Clone(), true, nil
 	}
-	return s.bits(), s.Exists(), nil
+	return bitmap.FromBytes(s.Payload), s.Exists(), nil
 }
 
 // PutBitmaps replaces keys of any type with bitmaps, which the store takes over. Nil deletes a key.
@@ -73,7 +74,7 @@ func (tx *Tx) BitCount(key string, span bitmap.Span) (int64, error) {
 	if err := tx.openString(&s, key); err != nil {
 		return 0, err
 	}
-	return s.bits().Count(span), nil
+	return tx.bitsOf(&s).Count(span), nil
 }
 
 // BitPos returns the offset of the first set or clear bit in a span, or -1.
@@ -83,7 +84,7 @@ func (tx *Tx) BitPos(key string, bit bool, span bitmap.Span) (int64, error) {
 	case err != nil:
 		return 0, err
 	case s.Exists():
-		return s.bits().Pos(bit, span), nil
+		return tx.bitsOf(&s).Pos(bit, span), nil
 	case bit:
 		return -1, nil
 	}
@@ -96,7 +97,7 @@ func (tx *Tx) BitField(key string, ops []bitmap.FieldOp) ([]bitmap.FieldResult, 
 	if err := tx.openString(&s, key); err != nil {
 		return nil, err
 	}
-	results, patches, length, err := s.bits().PlanFields(ops)
+	results, patches, length, err := tx.bitsOf(&s).PlanFields(ops)
 	if err != nil || length == 0 {
 		return results, err
 	}

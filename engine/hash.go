@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"iter"
 	"strconv"
 
 	"github.com/ingotdb/ingot/engine/internal/cell"
@@ -48,6 +49,31 @@ func (h *openHash) expect(changes int) {
 	const maxSearchedChanges = 12
 	if changes > maxSearchedChanges {
 		h.pending = make(map[string]int, changes)
+	}
+}
+
+// walk yields names with their indexes. In a large hash it overlaps the cache misses of finding them.
+func (h *openHash) walk(names []string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i, name := range names {
+			if large := h.value.fields; large != nil && i%prefetchDistance == 0 && len(names) > 1 {
+				prefetchFields(large, names[i:min(i+prefetchDistance, len(names))])
+			}
+			if !yield(i, name) {
+				return
+			}
+		}
+	}
+}
+
+func prefetchFields(large *table.Table, names []string) {
+	var hashes [prefetchDistance]uint64
+	for i, name := range names {
+		hashes[i] = large.Hash(raw.Bytes(name))
+		large.PrefetchBucket(hashes[i])
+	}
+	for _, hash := range hashes[:len(names)] {
+		large.PrefetchRecord(hash)
 	}
 }
 
@@ -212,7 +238,7 @@ func (tx *Tx) HGetEx(dst [][]byte, key string, names []string, expiry Expiry) (v
 	if deadline != deadlineKept {
 		h.expect(len(names))
 	}
-	for _, name := range names {
+	for _, name := range h.walk(names) {
 		f := h.get(name)
 		value, err := tx.keepCell(f.cell)
 		if err != nil {
@@ -332,7 +358,7 @@ func (tx *Tx) HExpire(key string, names []string, expiry Expiry, condition Expir
 	}
 	h.expect(len(names))
 	outcomes := make([]ExpireOutcome, len(names))
-	for i, name := range names {
+	for i, name := range h.walk(names) {
 		f := h.get(name)
 		if f.cell == nil {
 			outcomes[i] = ExpireMissing
@@ -353,7 +379,7 @@ func (tx *Tx) HLifetimes(key string, names []string) ([]Lifetime, error) {
 		return nil, err
 	}
 	lifetimes := make([]Lifetime, len(names))
-	for i, name := range names {
+	for i, name := range h.walk(names) {
 		f := h.get(name)
 		lifetimes[i] = Lifetime{Exists: f.cell != nil, DeadlineMs: f.deadline}
 	}

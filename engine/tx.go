@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ingotdb/ingot/engine/bitmap"
 	"github.com/ingotdb/ingot/engine/internal/cell"
 	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
@@ -46,14 +47,16 @@ type Tx struct {
 	fields []field
 	pairs  []byte
 	digits cell.Digits
+	// borrowed is a short string in the form of a bitmap.
+	borrowed *bitmap.Bitmap
 }
 
 // Meter is where the bytes of results come from.
 type Meter interface {
 	// Take is asked before memory is taken for a result. Its error fails the command.
 	Take(bytes int) error
-	// Allocate returns a slice of that length that is not nil.
-	Allocate(bytes int) []byte
+	// Room returns an empty slice, not nil, that has this capacity.
+	Room(capacity int) []byte
 }
 
 // access is what a transaction may do to its shards.
@@ -167,7 +170,7 @@ func (s *Store) prefetch(hashes []uint64) {
 
 func shardOf(hash uint64) int { return int(hash % dataShards) }
 
-var txPool = sync.Pool{New: func() any { return new(Tx) }}
+var txPool = sync.Pool{New: func() any { return &Tx{borrowed: bitmap.New()} }}
 
 func (s *Store) transact(shards shardSet, access access, run func(*Tx) error) (commit Commit, err error) {
 	if access == writing && s.log != nil {
@@ -268,6 +271,9 @@ func (tx *Tx) finish() Commit {
 
 func (tx *Tx) recycle() {
 	const maxKeptBytes = 256 << 10
+	if tx.borrowed.Len() > 0 {
+		tx.borrowed.Borrow(nil)
+	}
 	if max(cap(tx.record.data), cap(tx.pairs), 48*cap(tx.fields)) > maxKeptBytes {
 		return
 	}
@@ -275,7 +281,7 @@ func (tx *Tx) recycle() {
 	clear(tx.fields)
 	*tx = Tx{
 		record: recordBuilder{data: tx.record.data[:0]}, definitions: tx.definitions[:0],
-		fields: tx.fields[:0], pairs: tx.pairs[:0],
+		fields: tx.fields[:0], pairs: tx.pairs[:0], borrowed: tx.borrowed,
 	}
 	txPool.Put(tx)
 }
@@ -333,7 +339,7 @@ func (tx *Tx) allocate(capacity int) []byte {
 	if tx.Meter == nil {
 		return make([]byte, 0, capacity)
 	}
-	return tx.Meter.Allocate(capacity)[:0]
+	return tx.Meter.Room(capacity)
 }
 
 // keep copies a result out of the store. The copy is never nil.

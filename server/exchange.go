@@ -16,20 +16,24 @@ import (
 type exchange struct {
 	ctx     context.Context
 	message wire.Message
-	meter   wire.Meter
+	// arena holds the decoded request, and meter the reply.
+	arena *fastpb.Arena
+	meter wire.Meter
 	// commit must be done before the reply is sent, and writes says that data may have changed.
 	commit backend.Commit
 	writes bool
 }
 
-// decode fills a request, which lasts until encode.
-func (x *exchange) decode(request fastpb.Message) error {
-	return x.message.Decode(request, x.meter.Arena())
+func newExchange(call *wire.Call, message wire.Message) exchange {
+	return exchange{ctx: call.Context(), message: message, arena: fastpb.NewArena(), meter: call.NewMeter()}
 }
+
+// decode fills a request, which lasts until encode.
+func (x *exchange) decode(request fastpb.Message) error { return x.message.Decode(request, x.arena) }
 
 func (x *exchange) encode(response fastpb.Message) error {
 	err := x.meter.Encode(response)
-	x.message.Recycle()
+	x.endRequest()
 	if err != nil && x.writes {
 		// Any other reason would promise that nothing changed.
 		return backend.Errorf(pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN, "the operations ran, but their results cannot be sent: %v", err)
@@ -46,8 +50,14 @@ func (x *exchange) reply() (*wire.Reply, error) {
 }
 
 func (x *exchange) release() {
-	x.message.Release()
+	x.endRequest()
 	x.meter.Release()
+}
+
+func (x *exchange) endRequest() {
+	x.message.Recycle()
+	x.arena.Recycle()
+	x.arena = nil
 }
 
 // waitDurable waits for a commit. Whatever stops it, the writes have been applied and may last.

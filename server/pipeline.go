@@ -81,7 +81,7 @@ func (p *pipeline) serve(stopped context.Context, inbox *wire.Inbox) error {
 		if err != nil {
 			return err
 		}
-		one := &pipelined{exchange: exchange{ctx: p.stream.Context(), message: message, meter: p.stream.NewMeter()}}
+		one := &pipelined{exchange: newExchange(p.stream.Call, message)}
 		if err := p.run(one); err != nil {
 			return err
 		}
@@ -103,8 +103,7 @@ func (p *pipeline) run(one *pipelined) error {
 			one.release()
 		}
 	}()
-	arena := one.meter.Arena()
-	request, response := pipelineRequestKind.New(arena), pipelineResponseKind.New(arena)
+	request, response := pipelineRequestKind.New(one.arena), pipelineResponseKind.New(one.arena)
 	err := one.decode(request)
 	switch {
 	case err != nil:

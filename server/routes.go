@@ -112,7 +112,7 @@ func (s *Server) serveUnary(fullName string, to route, schema *wire.Schema) grpc
 		if err != nil {
 			return nil, err
 		}
-		x := &exchange{ctx: ctx, message: message, meter: call.NewMeter()}
+		x := new(newExchange(call, message))
 		defer x.release()
 		if err := to.unary(x); err != nil {
 			return nil, err

@@ -25,10 +25,9 @@ func (s *Server) command(method protoreflect.MethodDescriptor) unaryHandler {
 	}
 	number := requestCase.Number()
 	return func(x *exchange) error {
-		arena := x.meter.Arena()
-		lone := operationListKind.Make(arena, 1)
-		lone[0] = operationKind.New(arena)
-		if err := x.message.DecodeAsField(lone[0], number, arena); err != nil {
+		lone := operationListKind.Make(x.arena, 1)
+		lone[0] = operationKind.New(x.arena)
+		if err := x.message.DecodeAsField(lone[0], number, x.arena); err != nil {
 			return err
 		}
 		results, err := s.run(x, lone)

@@ -1,9 +1,6 @@
 package ingot
 
 import (
-	"math/bits"
-	"sync"
-
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
@@ -32,7 +29,7 @@ func (codec) Unmarshal(data mem.BufferSlice, v any) error {
 	if !ok {
 		return encoding.GetCodecV2(proto.Name).Unmarshal(data, v)
 	}
-	buffer := data.MaterializeToBuffer(&buffers)
+	buffer := data.MaterializeToBuffer(&fastpb.Buffers)
 	defer buffer.Free()
 	return fastpb.UnmarshalCopy(buffer.ReadOnlyData(), m)
 }
@@ -44,26 +41,7 @@ func encode(m fastpb.Message) (mem.Buffer, error) {
 		_, err := m.MarshalToSizedBufferVT(data)
 		return mem.SliceBuffer(data), err
 	}
-	data := buffers.Get(size)
+	data := fastpb.Buffers.Get(size)
 	_, err := m.MarshalToSizedBufferVT(*data)
-	return mem.NewBuffer(data, &buffers), err
+	return mem.NewBuffer(data, &fastpb.Buffers), err
 }
-
-// bufferPool keeps buffers by powers of two. Unlike gRPC's own it does not clear them, since each is
-// overwritten in full.
-type bufferPool [bits.UintSize]sync.Pool
-
-var buffers bufferPool
-
-func sizeClass(size int) int { return bits.Len(uint(max(size, 1) - 1)) }
-
-func (p *bufferPool) Get(size int) *[]byte {
-	class := sizeClass(size)
-	if data, ok := p[class].Get().(*[]byte); ok {
-		*data = (*data)[:size]
-		return data
-	}
-	return new(make([]byte, size, 1<<class))
-}
-
-func (p *bufferPool) Put(data *[]byte) { p[sizeClass(cap(*data))].Put(data) }

@@ -20,6 +20,16 @@ func FromBytes(data []byte) *Bitmap {
 	return b.trim()
 }
 
+// Borrow makes b a view of data, which is shorter than 8 KiB. It copies nothing, and so is only for
+// reading while data stays as it is.
+func (b *Bitmap) Borrow(data []byte) {
+	clear(b.chunks)
+	b.length, b.chunks = int64(len(data)), b.chunks[:0]
+	if count := kernel.Count(data); count > 0 {
+		b.chunks = append(b.chunks, chunk{form: dense, data: data, count: uint16(count)})
+	}
+}
+
 // AppendRange appends the bytes in [from, to) to dst. Whatever part of the
 // range lies outside the value is left out.
 func (b *Bitmap) AppendRange(dst []byte, from, to int64) []byte {
@@ -78,13 +88,20 @@ func (c *chunk) write(at int, part []byte, border border) {
 	c.setBytes(data, count, border)
 }
 
-// WriteTo writes the plain bytes to w, a few chunks at a time.
+// WriteTo writes the plain bytes to w, a chunk at a time.
 func (b *Bitmap) WriteTo(w io.Writer) (written int64, err error) {
 	var buffer []byte
-	for written < b.length && err == nil {
-		buffer = b.AppendRange(buffer[:0], written, written+4*chunkBytes)
+	for chunks := b.chunks; written < b.length && err == nil; {
+		var part []byte
+		if chunks = seek(chunks, int(written/chunkBytes)); len(chunks) > 0 && chunks[0].start() == 8*written &&
+			chunks[0].form == dense && len(chunks[0].data) == chunkBytes {
+			part = chunks[0].data
+		} else {
+			buffer = b.AppendRange(buffer[:0], written, written+chunkBytes)
+			part = buffer
+		}
 		var n int
-		n, err = w.Write(buffer)
+		n, err = w.Write(part)
 		written += int64(n)
 	}
 	return written, err

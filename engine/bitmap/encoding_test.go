@@ -53,7 +53,7 @@ func TestRoundTrips(t *testing.T) {
 		plain := must(roaring.BitmapOf(reference.ToArray()...).ToBytes())
 		reference.RunOptimize()
 		for _, payload := range [][]byte{ours, plain, must(reference.ToBytes())} {
-			checkEqual(t, must(FromRoaring(payload)), bytes.TrimRight(m, "\x00"))
+			checkEqual(t, must(fromAnyRoaring(payload)), bytes.TrimRight(m, "\x00"))
 		}
 	}
 }
@@ -89,7 +89,7 @@ func TestDamageIsRefused(t *testing.T) {
 		"repeated offset":        "01 01 01 00 02 0100 0100",
 		"key past the last":      "8080808002 02 03 ffff03 01 03 00 01",
 	})
-	check(FromRoaring, roaringSample(), map[string]string{
+	check(fromAnyRoaring, roaringSample(), map[string]string{
 		"unknown cookie":      "00000000 00000000",
 		"too many containers": "3a300000 ffffffff",
 		"repeated key":        "3b300100 00 00000000 00000000 0100 0200",
@@ -109,14 +109,14 @@ func TestRoaringMemoryLimit(t *testing.T) {
 	}
 	payload := must(runs.ToBytes())
 	allocations := testing.AllocsPerRun(1, func() {
-		if _, err := FromRoaringLimited(payload, 10*chunkBytes); !errors.Is(err, ErrTooLarge) {
+		if _, err := FromRoaring(payload, 10*chunkBytes); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("got %v", err)
 		}
 	})
 	if allocations > 100 {
 		t.Errorf("it went on for %v allocations", allocations)
 	}
-	if _, err := FromRoaringLimited(payload, must(FromRoaring(payload)).MemoryBytes()); err != nil {
+	if _, err := FromRoaring(payload, must(fromAnyRoaring(payload)).MemoryBytes()); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
 }
@@ -141,4 +141,6 @@ func fuzzReader(f *testing.F, read func([]byte) (*Bitmap, error), sample []byte)
 }
 
 func FuzzDecode(f *testing.F)      { fuzzReader(f, Decode, storedSample) }
-func FuzzFromRoaring(f *testing.F) { fuzzReader(f, FromRoaring, roaringSample()) }
+func FuzzFromRoaring(f *testing.F) { fuzzReader(f, fromAnyRoaring, roaringSample()) }
+
+func fromAnyRoaring(data []byte) (*Bitmap, error) { return FromRoaring(data, 1<<40) }

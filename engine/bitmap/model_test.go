@@ -247,7 +247,7 @@ func TestTheLastBitOfTheLongestValue(t *testing.T) {
 		t.Error("all ones is not one run that ends at MaxBits")
 	}
 	for _, value := range []*Bitmap{b, not} {
-		for _, back := range []*Bitmap{must(Decode(value.AppendEncoded(nil))), must(FromRoaring(must(value.AppendRoaring(nil))))} {
+		for _, back := range []*Bitmap{must(Decode(value.AppendEncoded(nil))), must(fromAnyRoaring(must(value.AppendRoaring(nil))))} {
 			if !bytes.Equal(back.AppendEncoded(nil), value.AppendEncoded(nil)) {
 				t.Error("a round trip changed the value")
 			}

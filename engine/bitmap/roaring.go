@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/ingotdb/ingot/engine/bitmap/internal/kernel"
@@ -132,13 +131,9 @@ func (l roaringLayout) headerBytes() int {
 // of data. The value ends with the byte of its highest set bit. Any other input
 // gives ErrDamaged.
 //
-// Runs can make a value some 600 times the size of its payload, so use
-// FromRoaringLimited on what others send.
-func FromRoaring(data []byte) (*Bitmap, error) { return FromRoaringLimited(data, math.MaxInt64) }
-
-// FromRoaringLimited is FromRoaring, but stops with ErrTooLarge as soon as the
-// value's MemoryBytes would pass the limit.
-func FromRoaringLimited(data []byte, maxMemoryBytes int64) (*Bitmap, error) {
+// Runs can make a value some 600 times the size of its payload, so it stops with
+// ErrTooLarge as soon as the value's MemoryBytes would pass the limit.
+func FromRoaring(data []byte, maxMemoryBytes int64) (*Bitmap, error) {
 	r := reader{rest: data}
 	layout, runFlags := r.roaringCookie()
 	headers := reader{rest: r.take(4 * layout.containers)}

@@ -32,6 +32,7 @@ type Message interface {
 type Arena struct {
 	slabs     []slabOfAnyKind // by kind
 	used      []slabOfAnyKind
+	borrowed  []*[]byte
 	keptBytes int
 	copies    bool
 }
@@ -43,7 +44,13 @@ func NewArena() *Arena { return arenas.Get().(*Arena) }
 
 // Recycle ends the arena and every object from it.
 func (a *Arena) Recycle() {
-	if a == nil || a.keptBytes > maxKeptBytes {
+	if a == nil {
+		return
+	}
+	for _, buffer := range a.borrowed {
+		Buffers.Put(buffer)
+	}
+	if a.borrowed = nil; a.keptBytes > maxKeptBytes {
 		return
 	}
 	for _, s := range a.used {
@@ -51,6 +58,17 @@ func (a *Arena) Recycle() {
 	}
 	a.used = a.used[:0]
 	arenas.Put(a)
+}
+
+// Room returns an empty slice, not nil, that has this capacity.
+func (a *Arena) Room(capacity int) []byte {
+	const minBorrowedBytes = 8 << 10 // From here on, clearing costs more than a visit to the pool.
+	if a == nil || capacity < minBorrowedBytes {
+		return smallRooms.Make(a, capacity)[:0]
+	}
+	buffer := Buffers.Get(capacity)
+	a.borrowed = append(a.borrowed, buffer)
+	return (*buffer)[:0:capacity]
 }
 
 // Unmarshal decodes a message that then lasts like any other, but points into data.
@@ -106,8 +124,9 @@ var (
 	Uint64s  = NewKind[uint64]()
 	Float64s = NewKind[float64]()
 	Strings  = NewKind[string]()
-	Bytes    = NewKind[byte]()
 	Blobs    = NewKind[[]byte]()
+
+	smallRooms = NewKind[byte]()
 )
 
 // New returns a zero object.

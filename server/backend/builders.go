@@ -91,8 +91,8 @@ func (b *RowsBuilder) Add(exists bool, cells [][]byte) {
 			// The first row is a guess at the rest, and a bounded one since no meter has seen it.
 			const maxGuessBytes = 4096
 			keys := len(b.request.GetKeys())
-			b.columns[i].data = fastpb.Bytes.Make(b.arena, min(keys*(len(cells[i])+4), maxGuessBytes))[:0]
-			b.columns[i].offsets = fastpb.Bytes.Make(b.arena, min(4*keys+4, maxGuessBytes))[:0]
+			b.columns[i].data = b.arena.Room(min(keys*(len(cells[i])+4), maxGuessBytes))
+			b.columns[i].offsets = b.arena.Room(min(4*keys+4, maxGuessBytes))
 		}
 		b.columns[i].Append(cells[i])
 	}

@@ -29,7 +29,7 @@ func FieldBytes(arena *fastpb.Arena, field *pb.Field) []byte {
 }
 
 func bytesOfText(arena *fastpb.Arena, text string) []byte {
-	return append(fastpb.Bytes.Make(arena, len(text))[:0], text...)
+	return append(arena.Room(len(text)), text...)
 }
 
 var yes, no = true, false
@@ -62,6 +62,8 @@ var (
 	valueListKind = fastpb.NewKind[*pb.Value]()
 	fieldKind     = fastpb.NewKind[fieldRoom]()
 	lifetimeKind  = fastpb.NewKind[pb.Lifetime]()
+	durationKind  = fastpb.NewKind[durationpb.Duration]()
+	timestampKind = fastpb.NewKind[timestamppb.Timestamp]()
 )
 
 // NewValue makes a reply's value, as text if that is wanted and possible. Nil data gives nil.
@@ -137,8 +139,9 @@ func NewLifetime(arena *fastpb.Arena, exists bool, deadlineMs, nowMs int64) *pb.
 	default:
 		left := max(deadlineMs-nowMs, 0)
 		lifetime.State = pb.LifetimeState_LIFETIME_STATE_EXPIRING
-		lifetime.Ttl = &durationpb.Duration{Seconds: left / 1000, Nanos: int32(left % 1000 * 1e6)}
-		lifetime.At = &timestamppb.Timestamp{Seconds: deadlineMs / 1000, Nanos: int32(deadlineMs % 1000 * 1e6)}
+		lifetime.Ttl, lifetime.At = durationKind.New(arena), timestampKind.New(arena)
+		lifetime.Ttl.Seconds, lifetime.Ttl.Nanos = left/1000, int32(left%1000*1e6)
+		lifetime.At.Seconds, lifetime.At.Nanos = deadlineMs/1000, int32(deadlineMs%1000*1e6)
 	}
 	return lifetime
 }

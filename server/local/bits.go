@@ -115,7 +115,7 @@ func (c *call) getRoaring(r *pb.GetRoaringRequest, reply *pb.GetRoaringResponse)
 }
 
 func (c *call) setRoaring(r *pb.SetRoaringRequest, reply *pb.SetRoaringResponse) error {
-	bits, err := bitmap.FromRoaringLimited(r.Roaring, c.store.FreeMemoryBytes())
+	bits, err := bitmap.FromRoaring(r.Roaring, c.store.FreeMemoryBytes())
 	if err != nil {
 		return err
 	}

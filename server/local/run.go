@@ -61,7 +61,7 @@ func (c *call) Take(bytes int) error {
 	return c.meter.Take(bytes)
 }
 
-func (c *call) Allocate(bytes int) []byte { return fastpb.Bytes.Make(c.arena, bytes) }
+func (c *call) Room(capacity int) []byte { return c.arena.Room(capacity) }
 
 func (c *call) number(n int64) *int64 { return fastpb.Int64s.Of(c.arena, n) }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ingotdb/ingot/engine"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 	"github.com/ingotdb/ingot/server/local"
 )
@@ -84,6 +85,9 @@ type repeatMeter struct {
 	backend.Meter
 	used, taken int
 }
+
+// Arena gives none, since what each repeat took from it would add up.
+func (*repeatMeter) Arena() *fastpb.Arena { return nil }
 
 func (m *repeatMeter) Take(bytes int) error {
 	if more := m.used + bytes - m.taken; more > 0 {

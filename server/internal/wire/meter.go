@@ -38,7 +38,7 @@ type Meter struct {
 // NewMeter starts a reply.
 func (c *Call) NewMeter() Meter { return Meter{call: c} }
 
-// Arena implements [backend.Meter]. It lasts until [Meter.Encode].
+// Arena implements [backend.Meter]. It lasts until [Meter.Encode] or [Meter.Restart].
 func (m *Meter) Arena() *fastpb.Arena {
 	if m.arena == nil {
 		m.arena = fastpb.NewArena()
@@ -89,6 +89,7 @@ func (m *Meter) Overloaded() bool { return m.unpaid > 0 }
 func (m *Meter) Restart() error {
 	room := min(max(8*m.unpaid, 1<<20), maxReplyCost)
 	m.bytes, m.values, m.unpaid, m.tooLarge = 0, 0, 0, false
+	m.recycleArena()
 	return m.waitFor(room)
 }
 

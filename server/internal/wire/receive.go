@@ -85,7 +85,7 @@ func (m *Message) Release() {
 func (m *Message) Recycle() {
 	m.Release()
 	if m.buffer != nil {
-		buffers.Put(m.buffer)
+		fastpb.Buffers.Put(m.buffer)
 		m.buffer, m.framed, m.Data = nil, nil, nil
 	}
 }
@@ -167,7 +167,7 @@ func (c *Call) readBody(ctx context.Context, source messageSource, message *Mess
 			return err
 		}
 	}
-	message.buffer = buffers.Get(prefixBytes + length)
+	message.buffer = fastpb.Buffers.Get(prefixBytes + length)
 	message.framed = *message.buffer
 	message.Data = message.framed[prefixBytes:]
 	if err := c.fill(source, message.Data); err != nil || !compressed {

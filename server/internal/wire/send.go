@@ -39,7 +39,7 @@ func (m *Meter) Encode(message fastpb.Message) error {
 	}
 	var data []byte
 	if size > FreeBytes {
-		m.large = buffers.Get(size)
+		m.large = fastpb.Buffers.Get(size)
 		m.share.shrink(size)
 		m.paid, data = size, *m.large
 	} else {
@@ -60,8 +60,8 @@ func newSmallReply(size int) (_ *Reply, data []byte) {
 	case mem.IsBelowBufferPoolingThreshold(size):
 		r.slice = make([]byte, size)
 	default:
-		buffer := buffers.Get(size)
-		r.slice, r.one[0] = *buffer, mem.NewBuffer(buffer, &buffers)
+		buffer := fastpb.Buffers.Get(size)
+		r.slice, r.one[0] = *buffer, mem.NewBuffer(buffer, &fastpb.Buffers)
 	}
 	return r, r.slice
 }
@@ -120,12 +120,12 @@ func deliver(buffer *[]byte, paid *share) mem.BufferSlice {
 	return pieces
 }
 
-func (d *delivery) Get(length int) *[]byte { return buffers.Get(length) }
+func (d *delivery) Get(length int) *[]byte { return fastpb.Buffers.Get(length) }
 
 func (d *delivery) Put(*[]byte) {
 	d.end.share.call.steps.Add(1)
 	if d.left.Add(-1) == 0 {
-		buffers.Put(d.buffer)
+		fastpb.Buffers.Put(d.buffer)
 		d.end.finish()
 	}
 }

@@ -16,6 +16,8 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/peer"
+
+	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
 const (
@@ -60,7 +62,7 @@ func ServerOptions(security credentials.TransportCredentials) []grpc.ServerOptio
 	return []grpc.ServerOption{
 		grpc.Creds(trackingCredentials{security}),
 		grpc.ForceServerCodecV2(newCodec()),
-		experimental.BufferPool(&buffers),
+		experimental.BufferPool(&fastpb.Buffers),
 		grpc.StaticStreamWindowSize(streamWindowBytes),
 		grpc.StaticConnWindowSize(connectionWindowBytes),
 		grpc.ReadBufferSize(socketBufferBytes),

@@ -43,9 +43,6 @@ var (
 	active    = supported[0]
 )
 
-// Name tells which instruction set is in use: "avx512", "avx2" or "portable".
-func Name() string { return active.name }
-
 // Fold combines one or more sources from left to right into dst, and returns
 // how many bits of the result are set. dst may be one of the sources.
 func Fold(op Op, dst *Block, sources []*Block) int {
