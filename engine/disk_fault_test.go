@@ -378,7 +378,7 @@ func restoreAll(t testing.TB, s *Store, values plainStore) {
 		v := values[key]
 		whole := Whole{DeadlineMs: v.deadlineMs, Plain: []byte(v.text)}
 		for name, f := range v.fields {
-			whole.Fields = append(whole.Fields, TimedField{Field{name, []byte(f.text)}, f.deadlineMs})
+			whole.Fields = append(whole.Fields, TimedField{[]byte(name), []byte(f.text), f.deadlineMs})
 		}
 		succeed(t, acknowledged(s.Update([]string{key}, func(tx *Tx) error { return tx.Restore(key, whole) })))
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -11,79 +10,6 @@ import (
 
 	"github.com/ingotdb/ingot/engine/internal/cell"
 	"github.com/ingotdb/ingot/engine/internal/table"
-)
-
-// ImportMode is what a row does to a hash that exists.
-type ImportMode uint8
-
-const (
-	// ImportReplace replaces the hash and clears its deadlines.
-	ImportReplace ImportMode = iota
-	// ImportMerge overwrites the fields of the row's present cells, and keeps the rest.
-	ImportMerge
-	// ImportInsert skips the row.
-	ImportInsert
-)
-
-// ImportPlan says what rows mean.
-type ImportPlan struct {
-	// Fields are distinct, and there is at least one.
-	Fields []string
-	Mode   ImportMode
-	// FieldTTLsMs has one for each field, 0 for none, or is nil. They count from the rows' BaseMs.
-	FieldTTLsMs []int64
-	// VersionField, if set, names one of Fields. A row applies only if its integer there is not lower
-	// than the stored one.
-	VersionField *string
-}
-
-// Column is one cell for each row, in Apache Arrow's binary layout.
-type Column struct {
-	// Offsets are one more than the rows: little-endian int32, rising from 0 to the length of Data.
-	Data, Offsets []byte
-	// Validity has one bit a row, lowest first, 1 for present. It is empty for no nulls.
-	Validity []byte
-}
-
-func (c *Column) cell(row int) []byte {
-	bounds := binary.LittleEndian.Uint64(c.Offsets[4*row:])
-	return c.Data[uint32(bounds) : bounds>>32]
-}
-
-func (c *Column) size(count int) int {
-	return count + int(binary.LittleEndian.Uint32(c.Offsets[4*count:])-binary.LittleEndian.Uint32(c.Offsets))
-}
-
-func (c *Column) isNull(row int) bool { return len(c.Validity) != 0 && !bitAt(c.Validity, row) }
-
-func bitAt(bits []byte, i int) bool { return bits[i>>3]>>(i&7)&1 != 0 }
-
-// Rows is a batch of rows whose layout the caller has checked.
-type Rows struct {
-	Keys   Column
-	Values []Column
-	// Deletes has one bit a row, lowest first, or is empty.
-	Deletes []byte
-	// DeadlinesMs has each key's deadline, 0 for none, or is nil.
-	DeadlinesMs []int64
-	BaseMs      int64
-}
-
-// RowOutcome is what became of a row.
-type RowOutcome = uint8
-
-// The outcomes of a row.
-const (
-	RowPending RowOutcome = iota
-	// RowExcluded is how the caller leaves a row out.
-	RowExcluded
-	RowWritten
-	// RowSkipped is for insert mode, an older version, or a row of nothing but nulls.
-	RowSkipped
-	RowDeleted
-	RowWrongType
-	// RowBadVersion means that the row's version, or the stored one, is not an integer.
-	RowBadVersion
 )
 
 const (
@@ -134,7 +60,7 @@ type stagedRow struct {
 
 // NewImporter binds a field-set, until Close.
 func (s *Store) NewImporter(plan ImportPlan) (*Importer, error) {
-	im := &Importer{store: s, plan: plan, version: -1, fieldDeadlines: make([]int64, len(plan.Fields))}
+	im := &Importer{store: s, plan: plan, version: -1, portions: make([]portion, 1), fieldDeadlines: make([]int64, len(plan.Fields))}
 	if plan.VersionField != nil {
 		if im.version = slices.Index(plan.Fields, *plan.VersionField); im.version < 0 {
 			return nil, fmt.Errorf("%w: the version field %.128q is not among the fields", ErrInvalid, *plan.VersionField)
@@ -169,6 +95,9 @@ func (im *Importer) Apply(rows *Rows, outcomes []RowOutcome) (commit Commit, err
 			im.fieldDeadlines[i] = clampDeadline(rows.BaseMs + ttl)
 		}
 	}
+	if rows.AllOrNone {
+		return im.applyAllOrNone()
+	}
 	size := rows.size(len(outcomes))
 	runs := max(min((size+runBytes/2)/runBytes, len(outcomes)), 1)
 	cores := max(min(im.store.cores, size/runs/minPortionBytes), 1)
@@ -181,15 +110,6 @@ func (im *Importer) Apply(rows *Rows, outcomes []RowOutcome) (commit Commit, err
 		commit = commit.Join(applied)
 	}
 	return commit, err
-}
-
-// size is about the bytes that count rows take when staged.
-func (r *Rows) size(count int) int {
-	size := r.Keys.size(count)
-	for i := range r.Values {
-		size += r.Values[i].size(count)
-	}
-	return size
 }
 
 // clampDeadline makes a time storable. One that has passed is stored too, and expires like any other.
@@ -293,6 +213,23 @@ func (im *Importer) applyShards(taken *atomic.Int64, runRows int) (commit Commit
 		commit = commit.Join(applied)
 	}
 	return commit, err
+}
+
+func (im *Importer) applyAllOrNone() (Commit, error) {
+	defer im.emptyGroups()
+	only := &im.portions[0]
+	im.stage(only, 0, len(im.outcomes))
+	return im.store.transact(only.filled, writing, func(tx *Tx) error {
+		for number := range only.filled.ascending {
+			im.store.shards[number].keys.PrefetchBucket(only.groups[number].rows[0].hash)
+		}
+		for row, outcome := range im.outcomes {
+			if outcome == RowPending && im.wouldReject(tx, row) {
+				return nil
+			}
+		}
+		return im.applyLocked(tx)
+	})
 }
 
 func (im *Importer) applyLocked(tx *Tx) error {

@@ -71,6 +71,14 @@ func (im *Importer) applyRow(tx *Tx, p *place, row int, cells []byte) (_ RowOutc
 	return RowWritten, err
 }
 
+// wouldReject tells whether a row would be rejected, now or after other rows that are not.
+func (im *Importer) wouldReject(tx *Tx, row int) bool {
+	var p place
+	tx.aim(&p, im.rows.Keys.cell(row))
+	tx.findLive(&p)
+	return p.Exists() && !isHash(&p.Record) || im.version >= 0 && im.compareVersions(tx, &p, row) == RowBadVersion
+}
+
 // compareVersions returns RowPending if the row may apply. A hash without a version takes any.
 func (im *Importer) compareVersions(tx *Tx, p *place, row int) RowOutcome {
 	column := &im.rows.Values[im.version]

@@ -6,8 +6,6 @@ import (
 	"github.com/ingotdb/ingot/engine/bitmap"
 	"github.com/ingotdb/ingot/engine/glob"
 	"github.com/ingotdb/ingot/engine/internal/cell"
-	"github.com/ingotdb/ingot/engine/internal/raw"
-	"github.com/ingotdb/ingot/engine/internal/table"
 )
 
 // Item is a key with its value during a Walk. It, and all that it gives, lasts for one visit.
@@ -81,63 +79,4 @@ func (s *Store) Walk(ctx context.Context, pattern *glob.Pattern, visit func(*Ite
 		}
 	}
 	return nil
-}
-
-// Whole is a complete value to restore: a hash if it has fields, else a bitmap if it has one, else plain.
-type Whole struct {
-	// DeadlineMs is 0 for none.
-	DeadlineMs int64
-	Plain      []byte
-	// Bits is taken over by the store.
-	Bits   *bitmap.Bitmap
-	Fields []TimedField
-}
-
-func (w *Whole) fieldSizes(yield func(int) bool) {
-	for _, f := range w.Fields {
-		if !yield(len(f.Name) + len(f.Value)) {
-			return
-		}
-	}
-}
-
-// TimedField is a field with its deadline, 0 for none.
-type TimedField struct {
-	Field
-	DeadlineMs int64
-}
-
-// Restore replaces a key of any type with a whole value. What has expired is left out.
-func (tx *Tx) Restore(name string, whole Whole) error {
-	resolve := func(deadlineMs int64) (int64, error) {
-		if deadlineMs == 0 {
-			return 0, nil
-		}
-		return tx.resolve(AtMs(deadlineMs))
-	}
-	key := raw.Bytes(name)
-	deadline, err := resolve(whole.DeadlineMs)
-	switch {
-	case err != nil:
-		return err
-	case len(whole.Plain) > MaxStringBytes:
-		return errStringTooLong
-	case whole.Bits != nil && deadline != deadlinePassed:
-		return tx.write(effect{op: opBitmap, key: key, bits: whole.Bits, deadline: deadline})
-	case len(whole.Fields) == 0:
-		return tx.write(stringEffect(key, whole.Plain, deadline))
-	}
-	if !table.Fits(whole.fieldSizes) {
-		return errHashFull
-	}
-	h := openHash{tx: tx}
-	tx.pairs = tx.pairs[:0]
-	for _, f := range whole.Fields {
-		fieldDeadline, err := resolve(f.DeadlineMs)
-		if err != nil {
-			return err
-		}
-		h.set(f.Name, f.Value, fieldDeadline)
-	}
-	return tx.write(deadlineEffect(key, deadlinePassed), effect{op: opFields, key: key, data: tx.pairs}, deadlineEffect(key, deadline))
 }

@@ -40,6 +40,7 @@ type rowImport struct {
 	// state covers every row applied so far, durable or not.
 	state importState
 	checkpoints
+	burst burst
 }
 
 func (s *Server) importRows(st *stream) error {
@@ -98,13 +99,11 @@ func (im *rowImport) receive() error {
 	inbox := im.stream.NewInbox(im.stream.schema)
 	defer inbox.Close()
 	for im.stopped.Err() == nil {
-		var message wire.Message
-		var open bool
-		select {
-		case message, open = <-inbox.Messages: // the busy case, which is cheaper by itself
-		default:
+		message, open := inbox.Poll() // the busy case, which is cheaper by itself
+		if !open {
 			select {
 			case message, open = <-inbox.Messages:
+				inbox.Taken(&message)
 			case <-im.checkpointDone:
 				if err := im.advance(); err != nil {
 					return err
@@ -120,8 +119,7 @@ func (im *rowImport) receive() error {
 			}
 			return inbox.Err()
 		}
-		inbox.Taken(&message)
-		if err := im.accept(&message); err != nil {
+		if err := im.acceptBurst(message, inbox); err != nil {
 			return err
 		}
 	}
@@ -130,7 +128,6 @@ func (im *rowImport) receive() error {
 
 // accept checks a whole message before it applies any of it.
 func (im *rowImport) accept(message *wire.Message) error {
-	defer message.Release()
 	request, hasRows, err := rows.DecodeRequest(message)
 	if err == nil {
 		err = im.checkRequest(request, hasRows)
@@ -147,7 +144,6 @@ func (im *rowImport) accept(message *wire.Message) error {
 	if err != nil {
 		return err
 	}
-	message.Recycle()
 	return im.checkRejects()
 }
 
@@ -206,99 +202,4 @@ func (im *rowImport) prepare(fields []string) error {
 	}
 	im.rules.Fields, im.rules.VersionField, im.rules.Versioned = len(fields), plan.VersionField, im.options.VersionField != nil
 	return im.writer.Prepare(plan)
-}
-
-// applyRows applies a message's columns or, without any, the rows in its encoding.
-func (im *rowImport) applyRows(columns *pb.Columns, encoded []byte) error {
-	im.rules.BaseMs = im.state.baseMs
-	if im.options.ImportId == "" {
-		im.rules.BaseMs = im.server.options.Now().UnixMilli()
-	}
-	deadlineMs, _ := backend.DeadlineMs(im.options.KeyExpiry, im.rules.BaseMs)
-	im.rules.DeadlineMs = min(deadlineMs, backend.MaxDeadlineMs)
-	im.unsavedBytes += len(encoded)
-	for from, more := 0, true; more; from += im.batch.Count {
-		if from > 0 && im.stopped.Err() != nil {
-			return context.Cause(im.stopped)
-		}
-		if columns != nil {
-			im.batch.FillFromColumns(columns, from, &im.rules)
-			more = from+im.batch.Count < int(columns.RowCount)
-		} else {
-			encoded = im.batch.FillFromRows(encoded, &im.rules)
-			more = len(encoded) > 0
-		}
-		if err := im.applyBatch(); err != nil {
-			return err
-		}
-		if err := im.advance(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (im *rowImport) applyBatch() error {
-	batch, account := &im.batch, &im.state.account
-	covered := int(min(account.nextRow-im.row, uint64(batch.Count)))
-	for row := range covered {
-		batch.Outcomes[row] = backend.RowExcluded
-	}
-	if slices.Contains(batch.Outcomes[covered:], backend.RowPending) {
-		if err := im.writer.Apply(im.stream.Context(), &batch.RowBatch, batch.Outcomes); err != nil {
-			return err
-		}
-	}
-	before := account.counts
-	for row := covered; row < batch.Count; row++ {
-		switch batch.Outcomes[row] {
-		case backend.RowWritten:
-			account.written++
-		case backend.RowSkipped:
-			account.skipped++
-		case backend.RowDeleted:
-			account.deleted++
-		default:
-			im.reject(row)
-		}
-	}
-	im.row += uint64(batch.Count)
-	account.passedOver += uint64(covered)
-	account.nextRow = max(account.nextRow, im.row)
-	im.unsaved = true
-	im.server.options.Metrics.countRows(before, account.counts)
-	return nil
-}
-
-func (im *rowImport) reject(row int) {
-	account := &im.state.account
-	account.rejected++
-	keep := len(account.rejects) < maxKeptRejects
-	if !keep && !im.answers {
-		return
-	}
-	const maxKeyBytes = 128
-	key, problem := im.batch.Keys.Cell(row), im.batch.Problem(row)
-	reject := &pb.Reject{
-		Row:     new(im.row + uint64(row)),
-		Key:     cutText(strings.ToValidUTF8(string(key[:min(len(key), 2*maxKeyBytes)]), "\uFFFD"), maxKeyBytes),
-		Reason:  problem.Reason,
-		Message: problem.Message,
-	}
-	if keep {
-		account.rejects = append(account.rejects, reject)
-	}
-	if im.answers {
-		im.unreported = append(im.unreported, reject)
-	}
-}
-
-func (im *rowImport) checkRejects() error {
-	account, limit := &im.state.account, im.options.MaxRejects
-	if limit < 0 || account.rejected <= uint64(limit) {
-		return nil
-	}
-	first := account.rejects[0]
-	return backend.Errorf(pb.ErrorReason_ERROR_REASON_TOO_MANY_REJECTS, "row %d (key %s) is bad: %s; %d rejected, and max_rejects is %d",
-		first.GetRow(), backend.Quote(first.Key), first.Message, account.rejected, limit)
 }

@@ -178,6 +178,39 @@ func TestTooManyRejectsFinishesOnlyTheCurrentMessage(t *testing.T) {
 	f.expectHash("c", "")
 }
 
+// Messages that wait together are applied together, which must not show.
+func TestAFloodOfSingleRowsStopsAtTheExactMessage(t *testing.T) {
+	const good = `{"rows":[{"key":"k%d","values":["1"]}]}`
+	for name, bad := range map[string]string{
+		"wrong type":         `{"rows":[{"key":"string","values":["1"]}]}`,
+		"bad stored version": `{"rows":[{"key":"unversioned","values":["1"]}]}`,
+		"wrong value count":  `{"rows":[{"key":"short"}]}`,
+	} {
+		for _, maxRejects := range []int{0, 40} {
+			t.Run(fmt.Sprint(name, " ", maxRejects), func(t *testing.T) {
+				f := serve(t)
+				f.do("Set", `{"key":"string","value":{"text":"v"}}`)
+				f.do("HSet", `{"key":"unversioned","fields":[{"name":"f","text":"x"}]}`)
+				requests := []any{withOptions(fmt.Sprintf(`"versionField":"f","maxRejects":%d`, maxRejects))}
+				// The bad rows are every seventh from row 1000 on.
+				last := 1000 + 7*maxRejects
+				for row := range 1500 {
+					text := fmt.Sprintf(good, row)
+					if row >= 1000 && (row-1000)%7 == 0 {
+						text = bad
+					}
+					requests = append(requests, parse(&pb.ImportRowsRequest{}, text))
+				}
+				err := f.try("ImportRows", requests...)
+				expectFailure(t, err, "TOO_MANY_REJECTS", "row 1000 ")
+				expectCounts(t, summaryOf(err), fmt.Sprintf(`{"written":%d,"rejected":%d,"nextRow":%d}`, last-maxRejects, maxRejects+1, last+1))
+				f.expect("DbSize", `{}`, fmt.Sprintf(`{"count":%d}`, 2+last-maxRejects))
+				f.expectHash(fmt.Sprint("k", last+1), "")
+			})
+		}
+	}
+}
+
 func TestAStatusStaysUnder4KiB(t *testing.T) {
 	f := serve(t)
 	for _, letter := range []string{"é", "%", "\x01", "😀"} {

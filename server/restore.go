@@ -56,6 +56,7 @@ func (s *Server) restore(st *stream) error {
 		commit, err := s.backend.Restore(st.Context(), whole)
 		if err == nil {
 			restored += uint64(len(whole))
+			message.Recycle()
 		}
 		return commit, err
 	})

@@ -5,6 +5,7 @@ import (
 	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
 
+	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
@@ -28,6 +29,10 @@ func (codec) Unmarshal(data mem.BufferSlice, v any) error {
 	m, ok := v.(fastpb.Message)
 	if !ok {
 		return encoding.GetCodecV2(proto.Name).Unmarshal(data, v)
+	}
+	switch v.(type) {
+	case *pb.DumpResponse, *pb.ExportRowsResponse, *pb.BackupResponse: // These are used whole.
+		return fastpb.Unmarshal(data.Materialize(), m)
 	}
 	buffer := data.MaterializeToBuffer(&fastpb.Buffers)
 	defer buffer.Free()

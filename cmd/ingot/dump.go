@@ -44,9 +44,9 @@ Each key is whole as of one moment, but not all of the same moment.`,
 		if err := syncStdout(); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "dumped %d keys\n", tally.keys)
+		fmt.Fprintf(cmd.ErrOrStderr(), "dumped %s\n", countOf(tally.keys, "key"))
 		if tally.omitted > 0 && !*allowOmitted {
-			return fmt.Errorf("%d keys were omitted; the dump holds the rest, and --allow-omitted accepts that", tally.omitted)
+			return fmt.Errorf("the dump omits %s; it holds the rest, and --allow-omitted accepts that", countOf(tally.omitted, "key"))
 		}
 		return nil
 	}

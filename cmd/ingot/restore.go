@@ -43,9 +43,9 @@ before any damage may be stored.`,
 		tally := dumpTally{notes: cmd.ErrOrStderr()}
 		restored, err := client.Restore(cmd.Context(), tally.count(dumpfile.Read(file)))
 		if err != nil {
-			return fmt.Errorf("%w; up to %d keys may have been restored", err, tally.keys)
+			return fmt.Errorf("%w; up to %s may have been restored", err, countOf(tally.keys, "key"))
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "restored %d keys\n", restored)
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "restored %s\n", countOf(restored, "key"))
 		return err
 	}
 	return cmd

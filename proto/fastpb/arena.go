@@ -15,7 +15,7 @@ const (
 	// maxChunkBytes bounds what a kind allocates ahead of need.
 	maxChunkBytes = 256 << 10
 	// An arena that has outgrown maxKeptBytes is not kept.
-	maxKeptBytes = 1 << 20
+	maxKeptBytes = 2 << 20
 )
 
 // Message is a message of gen/. It has vtprotobuf's encoder too.
@@ -39,7 +39,7 @@ type Arena struct {
 
 var arenas = sync.Pool{New: func() any { return &Arena{slabs: make([]slabOfAnyKind, kindCount)} }}
 
-// NewArena returns an arena, for [Arena.Recycle] to end.
+// NewArena returns an arena. Unless [Arena.Recycle] ends it, its objects last like any others.
 func NewArena() *Arena { return arenas.Get().(*Arena) }
 
 // Recycle ends the arena and every object from it.

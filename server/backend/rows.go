@@ -47,6 +47,9 @@ type RowBatch struct {
 	DeadlinesMs []int64
 	// BaseMs is the time that field TTLs count from.
 	BaseMs int64
+	// AllOrNone asks that every row stay pending if any would be rejected. A backend that cannot tell
+	// beforehand leaves them pending too. Such a batch has only a few rows.
+	AllOrNone bool
 }
 
 // IsDelete reports whether a row deletes its key.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ingotdb/ingot/engine"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
@@ -18,10 +19,19 @@ type dumper struct {
 	send func(*pb.DumpResponse) error
 	page *pb.DumpResponse
 	size int
+	// arena is the page's. It is never recycled, since send may keep the page.
+	arena  *fastpb.Arena
+	fields []*pb.DumpField
 }
 
+var (
+	dumpEntryKind     = fastpb.NewKind[pb.DumpEntry]()
+	dumpFieldKind     = fastpb.NewKind[pb.DumpField]()
+	dumpFieldListKind = fastpb.NewKind[*pb.DumpField]()
+)
+
 func (l *local) Dump(ctx context.Context, request *pb.DumpRequest, send func(*pb.DumpResponse) error) error {
-	d := dumper{send: send, page: &pb.DumpResponse{}}
+	d := dumper{send: send, page: &pb.DumpResponse{}, arena: fastpb.NewArena()}
 	if err := l.store.Walk(ctx, patternOf(request.Pattern), d.addItem); err != nil || d.size == 0 {
 		return translate(err)
 	}
@@ -33,12 +43,12 @@ func (d *dumper) grow(size int) error {
 		return nil
 	}
 	page := d.page
-	d.page, d.size = &pb.DumpResponse{}, 0
+	d.page, d.size, d.arena = &pb.DumpResponse{}, 0, fastpb.NewArena()
 	return d.send(page)
 }
 
 func (d *dumper) addItem(item *engine.Item) error {
-	key := bytes.Clone(item.Key)
+	key := append(d.arena.Room(len(item.Key)), item.Key...)
 	if !hasTextNames(item) {
 		d.page.Omitted = append(d.page.Omitted, &pb.OmittedKey{Key: key, Reason: "its name, or a field's, is not UTF-8"})
 		return d.grow(len(key))
@@ -66,22 +76,23 @@ func (d *dumper) addItem(item *engine.Item) error {
 }
 
 func (d *dumper) addHash(key []byte, item *engine.Item) error {
-	var fields []*pb.DumpField
 	size := 0
 	endEntry := func(more bool) error {
-		d.page.Entries = append(d.page.Entries, &pb.DumpEntry{
-			Key: key, DeadlineMs: item.DeadlineMs, Continues: more, Value: &pb.DumpEntry_Hash{Hash: &pb.DumpHash{Fields: fields}},
-		})
+		entry := dumpEntryKind.New(d.arena)
+		entry.Key, entry.DeadlineMs, entry.Continues = key, item.DeadlineMs, more
+		entry.NewHash(d.arena).Fields = append(dumpFieldListKind.Make(d.arena, len(d.fields))[:0], d.fields...)
+		d.page.Entries = append(d.page.Entries, entry)
 		added := len(key) + size
-		fields, size = nil, 0
+		d.fields, size = d.fields[:0], 0
 		return d.grow(added)
 	}
 	err := item.EachField(func(name string, value []byte, deadlineMs int64) (err error) {
 		if size > 0 && size+len(value) >= backend.PageBytes {
 			err = endEntry(true)
 		}
-		both := append(append(make([]byte, 0, len(name)+len(value)), name...), value...)
-		fields = append(fields, &pb.DumpField{Name: both[:len(name):len(name)], Value: both[len(name):], DeadlineMs: deadlineMs})
+		both, field := append(append(d.arena.Room(len(name)+len(value)), name...), value...), dumpFieldKind.New(d.arena)
+		field.Name, field.Value, field.DeadlineMs = both[:len(name):len(name)], both[len(name):], deadlineMs
+		d.fields = append(d.fields, field)
 		size += len(both) + dumpItemBytes
 		return err
 	})

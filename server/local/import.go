@@ -2,12 +2,10 @@ package local
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ingotdb/ingot/engine"
-	"github.com/ingotdb/ingot/engine/bitmap"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 	"github.com/ingotdb/ingot/server/backend"
 )
@@ -51,7 +49,7 @@ func (w *rowWriter) Prepare(rowPlan backend.RowPlan) error {
 func (w *rowWriter) Apply(_ context.Context, batch *backend.RowBatch, outcomes []backend.RowOutcome) error {
 	w.rows = engine.Rows{
 		Keys: engine.Column(batch.Keys), Values: w.rows.Values[:0],
-		Deletes: batch.Deletes, DeadlinesMs: batch.DeadlinesMs, BaseMs: batch.BaseMs,
+		Deletes: batch.Deletes, DeadlinesMs: batch.DeadlinesMs, BaseMs: batch.BaseMs, AllOrNone: batch.AllOrNone,
 	}
 	for _, column := range batch.Values {
 		w.rows.Values = append(w.rows.Values, engine.Column(column))
@@ -103,36 +101,4 @@ func (l *local) ImportBits(ctx context.Context, bits []backend.KeyBits) (changed
 		}
 	}
 	return changed, pending(c.commit), nil
-}
-
-func (l *local) Restore(ctx context.Context, entries []*pb.DumpEntry) (backend.Commit, error) {
-	c := l.newCall(ctx, nil, 0)
-	for _, entry := range entries {
-		key := string(entry.Key)
-		whole, err := wholeOf(entry)
-		if err == nil {
-			err = c.transact([]string{key}, true, func() error { return c.tx.Restore(key, whole) })
-		}
-		if err != nil {
-			return pending(c.commit), translate(fmt.Errorf("key %s: %w", backend.Quote(key), err))
-		}
-	}
-	return pending(c.commit), nil
-}
-
-func wholeOf(entry *pb.DumpEntry) (whole engine.Whole, err error) {
-	whole = engine.Whole{DeadlineMs: entry.DeadlineMs, Plain: entry.GetPlain()}
-	switch value := entry.Value.(type) {
-	case *pb.DumpEntry_Bitmap:
-		whole.Bits, err = bitmap.Decode(value.Bitmap)
-	case *pb.DumpEntry_Hash:
-		whole.Fields = make([]engine.TimedField, len(value.Hash.GetFields()))
-		for i, field := range value.Hash.GetFields() {
-			whole.Fields[i] = engine.TimedField{Field: engine.Field{Name: string(field.Name), Value: field.Value}, DeadlineMs: field.DeadlineMs}
-		}
-		if len(whole.Fields) == 0 {
-			err = fmt.Errorf("%w: a hash has no fields", engine.ErrInvalid)
-		}
-	}
-	return whole, err
 }

@@ -61,6 +61,9 @@ func (w *rowWriter) Prepare(plan backend.RowPlan) error {
 
 // Apply implements [backend.RowWriter].
 func (w *rowWriter) Apply(ctx context.Context, batch *backend.RowBatch, outcomes []backend.RowOutcome) error {
+	if batch.AllOrNone {
+		return nil
+	}
 	units := w.rowUnits(batch, outcomes)
 	w.mu.Lock()
 	defer w.mu.Unlock()

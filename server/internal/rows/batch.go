@@ -62,7 +62,7 @@ func (b *Batch) Problem(row int) Problem {
 }
 
 func (b *Batch) reset(rules *Rules) {
-	b.Count, b.BaseMs = 0, rules.BaseMs
+	b.Count, b.BaseMs, b.AllOrNone = 0, rules.BaseMs, false
 	b.Values = resize(b.Values, rules.Fields)
 	b.Outcomes, b.deadlines = b.Outcomes[:0], b.deadlines[:0]
 	b.Deletes, b.DeadlinesMs = nil, nil

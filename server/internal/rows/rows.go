@@ -48,6 +48,20 @@ func DecodeRequest(message *wire.Message) (request *pb.ImportRowsRequest, hasRow
 	return request, hasRows, err
 }
 
+// CountBare counts the rows of a scanned import message that has nothing else, and otherwise returns 0.
+func CountBare(message *wire.Message) (count int) {
+	if message.Fault != nil {
+		return 0
+	}
+	var field fastpb.Field
+	for data := message.Data; len(data) > 0; count++ {
+		if data = data[field.Next(data):]; field.Number != requestRows {
+			return 0
+		}
+	}
+	return count
+}
+
 // FillFromRows makes a batch of the first rows of a scanned import message, and returns the rest of it.
 func (b *Batch) FillFromRows(data []byte, rules *Rules) (rest []byte) {
 	b.reset(rules)

@@ -71,6 +71,16 @@ func (in *Inbox) Taken(message *Message) {
 	}
 }
 
+// Poll returns the next message if it is there already.
+func (in *Inbox) Poll() (message Message, ok bool) {
+	select {
+	case message, ok = <-in.Messages:
+		in.Taken(&message)
+	default:
+	}
+	return message, ok
+}
+
 // Err tells why Messages was closed: io.EOF if the caller finished.
 func (in *Inbox) Err() error { return in.err }
 

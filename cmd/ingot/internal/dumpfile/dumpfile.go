@@ -72,10 +72,11 @@ func Read(r io.Reader) iter.Seq2[*pb.DumpResponse, error] {
 				}
 				break
 			}
-			page := &pb.DumpResponse{}
-			if err = fastpb.Unmarshal(payload, page); err == nil && !yield(page, nil) {
+			page, arena := &pb.DumpResponse{}, fastpb.NewArena()
+			if err = page.Decode(payload, arena); err == nil && !yield(page, nil) {
 				return
 			}
+			arena.Recycle()
 		}
 		yield(nil, err)
 	}
