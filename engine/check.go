@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/ingotdb/ingot/engine/internal/vfs"
 	"github.com/ingotdb/ingot/engine/internal/wal"
@@ -33,6 +34,10 @@ func Check(path string) (Report, error) {
 // After damage in the log, the new directory holds the store as it was at one earlier moment, unless
 // a note says otherwise. After damage in a snapshot, it holds only some of the keys, each of them whole.
 func Salvage(path, newPath string) (Report, error) {
+	// Without this, the lock that loading takes would be blamed on another process.
+	if names, _ := os.ReadDir(newPath); len(names) > 0 {
+		return Report{}, errNotEmpty(newPath)
+	}
 	s, history, err := loadOffline(path)
 	if s == nil {
 		return Report{}, err
@@ -55,7 +60,7 @@ func Salvage(path, newPath string) (Report, error) {
 	}
 	defer target.Close()
 	if names, err := target.List(); err != nil || len(names) > 0 {
-		return report, errors.Join(err, fmt.Errorf("%s must be a new or empty directory", newPath))
+		return report, errors.Join(err, errNotEmpty(newPath))
 	}
 	if s.log, err = wal.NewHistory(target, s.seed).Continue(wal.Options{}); err != nil {
 		return report, err
@@ -111,3 +116,5 @@ func (s *Store) report(history *wal.History) Report {
 	}
 	return report
 }
+
+func errNotEmpty(path string) error { return fmt.Errorf("%s must be a new or empty directory", path) }

@@ -117,6 +117,47 @@ func TestBackupUnderLoadIsOneMoment(t *testing.T) {
 	}
 }
 
+// A snapshot frees the files before it in steps, which must not cut those that something else holds.
+func TestSnapshotLeavesPinnedAndLinkedFilesWhole(t *testing.T) {
+	dir := t.TempDir()
+	s := openPath(t, dir)
+	want := plainStore{"large": {plainField: plainField{text: strings.Repeat("value", 4<<20)}}}
+	store := func() {
+		succeed(t, acknowledged(s.Update([]string{"large"}, func(tx *Tx) error {
+			_, _, err := tx.Set("large", []byte(want["large"].text), SetOptions{})
+			return err
+		})))
+	}
+	store()
+	files := map[string][]byte{}
+	succeed(t, s.Backup(t.Context(), func(name string, content io.Reader) (err error) {
+		if len(files) == 0 {
+			succeed(t, s.Snapshot(t.Context()))
+		}
+		files[name], err = io.ReadAll(content)
+		return err
+	}))
+	expectContents(t, openPath(t, writeFiles(t, files)), want)
+
+	store()
+	linked := t.TempDir()
+	for name := range readFiles(t, dir) {
+		succeed(t, os.Link(filepath.Join(dir, name), filepath.Join(linked, name)))
+	}
+	succeed(t, s.Snapshot(t.Context()))
+	if left := readFiles(t, dir); len(left) != 3 {
+		t.Errorf("a snapshot, a segment and the manifest should be left, not %v", slices.Collect(maps.Keys(left)))
+	}
+	expectContents(t, openPath(t, linked), want)
+}
+
+func TestSalvageRefusesItsOwnSource(t *testing.T) {
+	dir := t.TempDir()
+	succeed(t, openPath(t, dir).Close())
+	_, err := Salvage(dir, dir)
+	expectMention(t, err, "must be a new or empty directory")
+}
+
 func TestCheckReportsAndChangesNothing(t *testing.T) {
 	sample := makeSample(t, func(s *Store) { s.stopUpkeep() })
 	name := newestLog(sample.files)

@@ -1,11 +1,13 @@
 package vfs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 type osDir struct {
@@ -79,6 +81,30 @@ func (d osDir) open(name string, flags int) (File, error) {
 func (d osDir) Rename(from, to string) error { return os.Rename(d.Path(from), d.Path(to)) }
 func (d osDir) Remove(name string) error     { return os.Remove(d.Path(name)) }
 func (d osDir) Sync() error                  { return d.handle.Sync() }
+
+func (d osDir) RemoveGently(ctx context.Context, name string) error {
+	const stepBytes = 8 << 20
+	file, err := os.OpenFile(d.Path(name), os.O_WRONLY, 0)
+	if err != nil {
+		return d.Remove(name)
+	}
+	defer file.Close()
+	if err := d.Remove(name); err != nil {
+		return err
+	}
+	var status syscall.Stat_t
+	if syscall.Fstat(int(file.Fd()), &status) != nil || status.Nlink > 0 {
+		return nil // A link elsewhere keeps the contents.
+	}
+	for size := status.Size - stepBytes; size > 0 && ctx.Err() == nil; size -= stepBytes {
+		start := time.Now()
+		if file.Truncate(size) != nil {
+			break // Closing frees the rest.
+		}
+		time.Sleep(time.Since(start))
+	}
+	return nil
+}
 
 // Close unlocks first, since a child process shares the handle between its fork and its exec.
 func (d osDir) Close() error {

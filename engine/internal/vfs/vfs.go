@@ -2,6 +2,7 @@
 package vfs
 
 import (
+	"context"
 	"errors"
 	"io"
 	"syscall"
@@ -17,6 +18,9 @@ type Dir interface {
 	Open(name string, writable bool) (File, error)
 	Rename(from, to string) error
 	Remove(name string) error
+	// RemoveGently is Remove for a file that nothing has open. Freeing a large one at once can hold up
+	// every sync on the disk, so until ctx ends it does that in steps.
+	RemoveGently(ctx context.Context, name string) error
 	List() ([]string, error)
 	Sync() error
 	// Close releases the directory's lock.

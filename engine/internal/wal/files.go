@@ -137,6 +137,8 @@ func (l *Log) Close() error {
 // Backup hands over, one by one, the files of a directory that holds every record so far. The
 // manifest comes last, so an interrupted backup does not open.
 func (l *Log) Backup(ctx context.Context, copyFile func(name string, content io.Reader) error) error {
+	l.backups.Add(1)
+	defer l.backups.Add(-1)
 	m, opened, err := l.pinFiles(ctx)
 	defer func() {
 		for _, file := range opened {

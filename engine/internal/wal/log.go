@@ -72,6 +72,8 @@ type Log struct {
 
 	end, written, durable atomic.Uint64
 	sealedBytes           atomic.Int64
+	// backups counts those that may have files open, which must then stay whole.
+	backups atomic.Int32
 
 	wakeWriter, wakeSyncer chan struct{}
 	failed, stop           chan struct{}

@@ -136,11 +136,16 @@ func writeManifest(dir vfs.Dir, m manifest) error {
 
 // removeLeftovers deletes the data files that a durable manifest does not name.
 func removeLeftovers(dir vfs.Dir, m manifest) error {
-	names, err := dir.List()
+	names, err := leftovers(dir, m)
 	for _, name := range names {
-		if dataFileName.MatchString(name) && !slices.ContainsFunc(m.Files, func(f fileInfo) bool { return f.name() == name }) {
-			err = errors.Join(err, dir.Remove(name))
-		}
+		err = errors.Join(err, dir.Remove(name))
 	}
 	return err
+}
+
+func leftovers(dir vfs.Dir, m manifest) ([]string, error) {
+	names, err := dir.List()
+	return slices.DeleteFunc(names, func(name string) bool {
+		return !dataFileName.MatchString(name) || slices.ContainsFunc(m.Files, func(f fileInfo) bool { return f.name() == name })
+	}), err
 }

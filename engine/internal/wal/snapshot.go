@@ -39,7 +39,11 @@ func (l *Log) Snapshot(ctx context.Context, write func(*SnapshotWriter) error) e
 		_ = l.dir.Remove(info.name()) // If this fails too, it goes as a leftover.
 		return nameFullDisk(l.failIfSync(err))
 	}
-	return nameFullDisk(l.publishSnapshot(info))
+	obsolete, err := l.publishSnapshot(info)
+	for _, name := range obsolete {
+		err = errors.Join(err, l.dir.RemoveGently(ctx, name))
+	}
+	return nameFullDisk(err)
 }
 
 // beginSnapshot starts a segment and numbers the snapshot. A small segment that was started for an
@@ -79,28 +83,32 @@ func (l *Log) writeSnapshot(name string, s salt, write func(*SnapshotWriter) err
 	return w.offset, mustSync(file)
 }
 
-func (l *Log) publishSnapshot(info fileInfo) error {
+// publishSnapshot returns the files that are left to remove, which nothing has open.
+func (l *Log) publishSnapshot(info fileInfo) (obsolete []string, err error) {
 	l.files.Lock()
 	defer l.files.Unlock()
 	m := l.files.manifest
 	active := m.Files[len(m.Files)-1]
 	active.Synced = int64(Position(l.durable.Load()) - active.Base)
 	m.Files = []fileInfo{info, active}
-	err := l.Err()
+	err = l.Err()
 	var staged vfs.File
 	if err == nil {
 		staged, err = stageManifest(l.dir, m)
 	}
 	if err != nil {
-		return errors.Join(err, l.dir.Remove(info.name()))
+		return nil, errors.Join(err, l.dir.Remove(info.name()))
 	}
 	defer staged.Close()
 	if err := publishManifest(l.dir, staged, m); err != nil {
-		return l.fail(err)
+		return nil, l.fail(err)
 	}
 	l.setManifest(m)
 	l.files.unusedRotation = false
-	return removeLeftovers(l.dir, m)
+	if l.backups.Load() > 0 {
+		return nil, removeLeftovers(l.dir, m)
+	}
+	return leftovers(l.dir, m)
 }
 
 // Append adds a record after any of its definitions that the snapshot lacks.

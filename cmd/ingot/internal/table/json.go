@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/ingotdb/ingot/cmd/ingot/internal/jsonstring"
@@ -92,6 +93,16 @@ func (r *jsonReader) cutRows(b *Batch) (int, error) {
 		if len(s.text) != len(b.text) {
 			b.text = s.text
 		}
+		if end >= 0 && !r.isInArray {
+			// A stray brace must not make a row of the first part of a line.
+			next := r.skipOnLine(end)
+			if next == s.length && !r.source.isEnded {
+				break
+			}
+			if c := s.text[next]; c != r.source.lineEnd && c != '\n' && c != '{' {
+				end = s.fail(next, "the end of the line, or another record")
+			}
+		}
 		if end < 0 {
 			var err error
 			if end, cause, err = r.recover(b, start); end < 0 {
@@ -122,6 +133,14 @@ func (r *jsonReader) cutRows(b *Batch) (int, error) {
 		start = end
 	}
 	return start, nil
+}
+
+// skipOnLine passes over what may lie between two records on one line.
+func (r *jsonReader) skipOnLine(position int) int {
+	for text := r.scanner.text; text[position] != r.source.lineEnd && strings.IndexByte(" \t\r,", text[position]) >= 0; {
+		position++
+	}
+	return position
 }
 
 func (r *jsonReader) addRow(b *Batch, record span, cause string) {

@@ -7,6 +7,7 @@ package crashfs
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"maps"
 	"math"
@@ -220,6 +221,8 @@ func (d dir) Open(name string, writable bool) (vfs.File, error) {
 func (d dir) Rename(from, to string) error { return d.move(Rename, from, to) }
 
 func (d dir) Remove(name string) error { return d.move(Remove, name, "") }
+
+func (d dir) RemoveGently(_ context.Context, name string) error { return d.Remove(name) }
 
 func (d dir) move(op Op, from, to string) error {
 	return d.change(op, from, func() error {
