@@ -121,7 +121,7 @@ func TestBackupUnderLoadIsOneMoment(t *testing.T) {
 func TestSnapshotLeavesPinnedAndLinkedFilesWhole(t *testing.T) {
 	dir := t.TempDir()
 	s := openPath(t, dir)
-	want := plainStore{"large": {plainField: plainField{text: strings.Repeat("value", 4<<20)}}}
+	want := plainStore{"large": {timed: timed{text: strings.Repeat("value", 4<<20)}}}
 	store := func() {
 		succeed(t, acknowledged(s.Update([]string{"large"}, func(tx *Tx) error {
 			_, _, err := tx.Set("large", []byte(want["large"].text), SetOptions{})

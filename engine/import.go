@@ -6,9 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/ingotdb/ingot/engine/internal/cell"
+	"github.com/ingotdb/ingot/engine/internal/cores"
 	"github.com/ingotdb/ingot/engine/internal/table"
 )
 
@@ -43,6 +42,10 @@ type Importer struct {
 type portion struct {
 	groups [dataShards]rowGroup
 	filled shardSet
+	// These belong to the worker with the portion's number.
+	courtesy cores.Courtesy
+	commit   Commit
+	err      error
 }
 
 // rowGroup is the rows of one portion that belong to one shard.
@@ -100,13 +103,13 @@ func (im *Importer) Apply(rows *Rows, outcomes []RowOutcome) (commit Commit, err
 	}
 	size := rows.size(len(outcomes))
 	runs := max(min((size+runBytes/2)/runBytes, len(outcomes)), 1)
-	cores := max(min(im.store.cores, size/runs/minPortionBytes), 1)
-	for len(im.portions) < cores {
+	workers := max(min(im.store.cores, size/runs/minPortionBytes), 1)
+	for len(im.portions) < workers {
 		im.portions = append(im.portions, portion{})
 	}
 	for run := 0; run < runs && err == nil; run++ {
 		var applied Commit
-		applied, err = im.applyRun(len(outcomes)*run/runs, len(outcomes)*(run+1)/runs, cores)
+		applied, err = im.applyRun(len(outcomes)*run/runs, len(outcomes)*(run+1)/runs, workers)
 		commit = commit.Join(applied)
 	}
 	return commit, err
@@ -121,6 +124,9 @@ func (im *Importer) stage(into *portion, first, end int) {
 	for row := first; row < end; row++ {
 		if im.outcomes[row] != RowPending {
 			continue
+		}
+		if row%256 == 255 {
+			im.giveWay(into)
 		}
 		key := rows.Keys.cell(row)
 		hash := table.Hash(key, seed)
@@ -149,36 +155,25 @@ func (im *Importer) stage(into *portion, first, end int) {
 }
 
 // applyRun stages and applies the rows from first up to end.
-func (im *Importer) applyRun(first, end, cores int) (Commit, error) {
+func (im *Importer) applyRun(first, end, workers int) (commit Commit, err error) {
 	defer im.emptyGroups()
-	if cores == 1 {
-		im.stage(&im.portions[0], first, end)
-		im.listShards()
-		return im.applyShards(new(atomic.Int64), end-first)
-	}
-	_ = inParallel(cores, func(i int) error {
-		im.stage(&im.portions[i], first+(end-first)*i/cores, first+(end-first)*(i+1)/cores)
-		return nil
+	cores.Share(workers, func(i int, _ func()) {
+		im.stage(&im.portions[i], first+(end-first)*i/workers, first+(end-first)*(i+1)/workers)
 	})
 	im.listShards()
 	var taken atomic.Int64
-	commits := make([]Commit, cores)
-	err := inParallel(cores, func(i int) (err error) {
-		commits[i], err = im.applyShards(&taken, end-first)
-		return err
-	})
-	for _, commit := range commits[1:] {
-		commits[0] = commits[0].Join(commit)
+	cores.Share(workers, func(i int, _ func()) { im.applyShards(&im.portions[i], &taken, end-first) })
+	for i := range workers {
+		commit, err = commit.Join(im.portions[i].commit), cmp.Or(err, im.portions[i].err)
 	}
-	return commits[0], err
+	return commit, err
 }
 
-func inParallel(count int, run func(i int) error) error {
-	var others errgroup.Group
-	for i := 1; i < count; i++ {
-		others.Go(func() error { return run(i) })
+// giveWay keeps small calls quick beside an import, for a tenth of its speed. With none about, it does nothing.
+func (im *Importer) giveWay(worker *portion) {
+	if im.store.callersSeen.Load() > 0 {
+		worker.courtesy.Offer()
 	}
-	return cmp.Or(run(0), others.Wait())
 }
 
 func (im *Importer) listShards() {
@@ -196,10 +191,10 @@ func (im *Importer) listShards() {
 
 // applyShards takes shards from the list, as other cores may, until none is left. A small run has only a
 // few rows for each shard, so several shards then share the cost of a transaction.
-func (im *Importer) applyShards(taken *atomic.Int64, runRows int) (commit Commit, err error) {
+func (im *Importer) applyShards(worker *portion, taken *atomic.Int64, runRows int) {
 	const rowsPerTx, maxShardsPerTx = 48, 12
 	step := min(max(rowsPerTx*len(im.numbers)/max(runRows, 1), 1), maxShardsPerTx)
-	for err == nil {
+	for worker.commit, worker.err = (Commit{}), nil; worker.err == nil; im.giveWay(worker) {
 		first := int(taken.Add(int64(step))) - step
 		if first >= len(im.numbers) {
 			break
@@ -209,10 +204,9 @@ func (im *Importer) applyShards(taken *atomic.Int64, runRows int) (commit Commit
 			shards.add(number)
 		}
 		var applied Commit
-		applied, err = im.store.transact(shards, writing, im.applyLocked)
-		commit = commit.Join(applied)
+		applied, worker.err = im.store.transact(shards, writing, im.applyLocked)
+		worker.commit = worker.commit.Join(applied)
 	}
-	return commit, err
 }
 
 func (im *Importer) applyAllOrNone() (Commit, error) {

@@ -67,6 +67,8 @@ type Store struct {
 	fieldSets fieldSetRegistry
 	// memoryBytes is the sum of what the shards have reported.
 	memoryBytes atomic.Int64
+	// callersSeen is positive for about a second after any View or Update. Upkeep counts it down.
+	callersSeen atomic.Int32
 
 	dir vfs.Dir  // nil in memory only
 	log *wal.Log // likewise

@@ -137,6 +137,9 @@ func (s *Store) Update(keys []string, run func(*Tx) error) (Commit, error) {
 }
 
 func (s *Store) transactOn(keys []string, access access, run func(*Tx) error) (Commit, error) {
+	if s.callersSeen.Load() != callersRemembered {
+		s.callersSeen.Store(callersRemembered)
+	}
 	var shards shardSet
 	hashes := make([]uint64, 0, 2*prefetchDistance)
 	for _, key := range keys {

@@ -11,6 +11,8 @@ import (
 
 const (
 	upkeepInterval = 100 * time.Millisecond
+	// callersRemembered is in intervals.
+	callersRemembered = 10
 	// After a failed snapshot, as on a full disk, the next waits this long.
 	snapshotRetryInterval = 10 * time.Second
 )
@@ -34,6 +36,7 @@ func (s *Store) startUpkeep() {
 		})
 	}
 	every(upkeepInterval, func() { s.sweepAll(ctx) })
+	every(upkeepInterval, func() { s.callersSeen.Store(max(s.callersSeen.Load()-1, 0)) })
 	every(5*upkeepInterval, s.newReclaimer(ctx))
 	if s.log != nil {
 		every(5*upkeepInterval, s.log.Tick)

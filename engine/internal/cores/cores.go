@@ -15,7 +15,7 @@ const lateAfter = 120 * time.Microsecond
 func Count() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
 // Share calls work for each of count workers at once, the first on the caller's goroutine, and returns
-// when all are done. They should take their tasks from one queue, and call between after each.
+// when all are done. Workers that take tasks from one queue may call between after each.
 //
 // In a virtual machine the system often queues a woken thread behind the one that woke it, for some
 // milliseconds, while another core idles. So if no other worker has begun in time, between moves the

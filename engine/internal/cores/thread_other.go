@@ -3,3 +3,5 @@
 package cores
 
 func leaveCore() {}
+
+func yieldCore() {}

@@ -22,3 +22,5 @@ func leaveCore() {
 		_ = unix.SchedSetaffinity(0, &allowed)
 	}
 }
+
+func yieldCore() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
