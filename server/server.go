@@ -27,7 +27,7 @@ import (
 
 // streamWorkers is how many goroutines are kept for calls. Their stacks have already grown, which
 // saves a short call a good part of its cost. Further calls get goroutines of their own.
-const streamWorkers = 64
+const streamWorkers = 128
 
 var (
 	errStarting = backend.Errorf(pb.ErrorReason_ERROR_REASON_NOT_APPLIED, "the server is starting")
@@ -49,6 +49,8 @@ type Options struct {
 	Tracing trace.TracerProvider
 	// Now is the clock that expiries are checked against. It defaults to [time.Now].
 	Now func() time.Time
+	// OnTransfer, if set, is called when a stream other than a pipeline starts, and its result when that ends.
+	OnTransfer func() (ended func())
 }
 
 // Server is a gRPC server for one backend. It can listen before it has that backend, so that health

@@ -84,7 +84,8 @@ func (f *serveFlags) serve(ctx context.Context) error {
 	}
 	defer listener.Close()
 
-	options := server.Options{Version: version(), Logger: logger, TLS: f.tls, TokenFile: f.tokenFile}
+	var spare pacer.SpareThread
+	options := server.Options{Version: version(), Logger: logger, TLS: f.tls, TokenFile: f.tokenFile, OnTransfer: spare.Hold}
 	stopObserving, err := f.observe.start(ctx, &options, f.insecure)
 	if err != nil {
 		return err
@@ -97,9 +98,10 @@ func (f *serveFlags) serve(ctx context.Context) error {
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(listener) }()
 	go pacer.Run(ctx)
-	pacer.KeepSpareThread()
 
+	recovered := spare.Hold()
 	data, err := f.storage.open(ctx, logger, options.Metrics)
+	recovered()
 	if err != nil {
 		shutDown(srv)
 		return err
