@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/ingotdb/ingot/engine/internal/cell"
+import (
+	"slices"
+
+	"github.com/ingotdb/ingot/engine/internal/cell"
+)
 
 // RowReader reads the same fields of many hashes. It finds the names in a field-set once, not once a
 // hash. It is for one goroutine at a time, in any number of transactions.
@@ -9,8 +13,10 @@ type RowReader struct {
 	// positions are those of the names in set, or -1.
 	set       *fieldSet
 	positions []int
-	stored    []cell.Cell
-	values    [][]byte
+	// stored has room for a row's cells, up to the last that is wanted if the set has all the names.
+	stored []cell.Cell
+	hasAll bool
+	values [][]byte
 }
 
 // NewRowReader returns a reader of the named fields.
@@ -47,16 +53,21 @@ func (r *RowReader) Read(tx *Tx, key string) (values [][]byte, exists bool, err 
 	return r.values, true, nil
 }
 
-// split finds the cells of a row, and reports whether its field-set names all of them.
+// split finds the cells of a row, and reports whether no other field of it can be wanted.
 func (r *RowReader) split(set *fieldSet, payload []byte) bool {
 	if set != r.set {
-		r.set, r.stored = set, make([]cell.Cell, len(set.names))
+		needed := 0
 		for i, name := range r.names {
 			r.positions[i] = set.position(name)
+			needed = max(needed, r.positions[i]+1)
 		}
+		if r.hasAll = !slices.Contains(r.positions, -1); !r.hasAll {
+			needed = len(set.names)
+		}
+		r.set, r.stored = set, slices.Grow(r.stored[:0], needed)[:needed]
 	}
 	for i := range r.stored {
 		r.stored[i], _, payload = cell.Cut(payload)
 	}
-	return len(payload) == 0
+	return r.hasAll || len(payload) == 0
 }

@@ -34,7 +34,9 @@ type Arena struct {
 	used      []slabOfAnyKind
 	borrowed  []*[]byte
 	keptBytes int
-	copies    bool
+	// While a message is decoded to last, lastingBytes is its size, and copies is as for UnmarshalCopy.
+	lastingBytes int
+	copies       bool
 }
 
 var arenas = sync.Pool{New: func() any { return &Arena{slabs: make([]slabOfAnyKind, kindCount)} }}
@@ -87,12 +89,12 @@ func decodeToKeep(data []byte, message Message, copies bool) error {
 		return message.Decode(data, nil)
 	}
 	a := NewArena()
-	a.copies = copies
+	a.lastingBytes, a.copies = len(data), copies
 	err := message.Decode(data, a)
 	for _, s := range a.used {
-		a.keptBytes -= s.giveAway()
+		a.keptBytes -= s.giveAway(len(data))
 	}
-	a.used, a.copies = a.used[:0], false
+	a.used, a.lastingBytes, a.copies = a.used[:0], 0, false
 	arenas.Put(a)
 	return err
 }
@@ -163,7 +165,8 @@ func (k Kind[T]) Make(a *Arena, count int) []T {
 	}
 	if s.taken+count > s.open {
 		// The objects in the old chunk keep it alive for as long as they need it.
-		length := max(count, min(4*len(s.chunk), maxChunkBytes/k.size))
+		s.takenBefore += s.taken
+		length := max(count, min(s.nextLength(a.lastingBytes), maxChunkBytes/k.size))
 		a.keptBytes += (length - len(s.chunk)) * k.size
 		s.chunk, s.taken, s.open = make([]T, length), 0, length
 	}
@@ -173,24 +176,36 @@ func (k Kind[T]) Make(a *Arena, count int) []T {
 
 type slab[T any] struct {
 	chunk []T
-	// taken counts the objects handed out of chunk. open is its length while the slab is among the
-	// arena's used ones, and otherwise 0.
-	taken, open int
-	size        int
+	// taken counts the objects handed out of chunk, and takenBefore those of earlier chunks. open is
+	// chunk's length while the slab is among the arena's used ones, and otherwise 0.
+	taken, takenBefore, open int
+	size                     int
+	// perByte is how many objects the last lasting message had for its size.
+	perByte float64
+}
+
+// nextLength soon reaches a chunk that holds a whole message, if that will be used again. What a lasting
+// message leaves over is waste, so then it aims to fit, and expects a message like the last.
+func (s *slab[T]) nextLength(lastingBytes int) int {
+	if lastingBytes == 0 {
+		return 4 * len(s.chunk)
+	}
+	expected := int(s.perByte * 1.05 * float64(lastingBytes))
+	return max(expected-s.takenBefore, s.takenBefore/2)
 }
 
 type slabOfAnyKind interface {
 	wipe()
-	giveAway() (bytes int)
+	giveAway(messageBytes int) (keptBytes int)
 }
 
 func (s *slab[T]) wipe() {
 	clear(s.chunk[:s.taken])
-	s.taken, s.open = 0, 0
+	s.taken, s.takenBefore, s.open = 0, 0, 0
 }
 
-func (s *slab[T]) giveAway() (bytes int) {
-	bytes = len(s.chunk) * s.size
-	*s = slab[T]{size: s.size}
-	return bytes
+func (s *slab[T]) giveAway(messageBytes int) (keptBytes int) {
+	keptBytes = len(s.chunk) * s.size
+	*s = slab[T]{size: s.size, perByte: float64(s.takenBefore+s.taken) / float64(messageBytes)}
+	return keptBytes
 }

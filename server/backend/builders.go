@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
@@ -57,6 +58,8 @@ type RowsBuilder struct {
 	reply   *pb.GetRowsResponse
 	columns []ColumnBuilder
 	count   int
+	// text backs the cells of many rows, which saves an allocation for each.
+	text strings.Builder
 }
 
 var (
@@ -115,9 +118,19 @@ func (b *RowsBuilder) newRow(exists bool, cells [][]byte) *pb.FoundRow {
 	}
 	row.Values = fastpb.Strings.Make(b.arena, len(cells))
 	for i, cell := range cells {
-		row.Values[i] = string(cell)
+		row.Values[i] = b.keepText(cell)
 	}
 	return row
+}
+
+func (b *RowsBuilder) keepText(cell []byte) string {
+	const sharedBytes = 4096
+	if len(cell) > b.text.Cap()-b.text.Len() {
+		b.text.Reset()
+		b.text.Grow(max(len(cell), min(sharedBytes, 64*len(b.request.GetKeys()))))
+	}
+	b.text.Write(cell)
+	return b.text.String()[b.text.Len()-len(cell):]
 }
 
 // Finish completes the reply.
