@@ -122,13 +122,10 @@ func TestSnapshotLeavesPinnedAndLinkedFilesWhole(t *testing.T) {
 	dir := t.TempDir()
 	s := openPath(t, dir)
 	want := plainStore{"large": {timed: timed{text: strings.Repeat("value", 4<<20)}}}
-	store := func() {
-		succeed(t, acknowledged(s.Update([]string{"large"}, func(tx *Tx) error {
-			_, _, err := tx.Set("large", []byte(want["large"].text), SetOptions{})
-			return err
-		})))
-	}
-	store()
+	succeed(t, acknowledged(s.Update([]string{"large"}, func(tx *Tx) error {
+		_, _, err := tx.Set("large", []byte(want["large"].text), SetOptions{})
+		return err
+	})))
 	files := map[string][]byte{}
 	succeed(t, s.Backup(t.Context(), func(name string, content io.Reader) (err error) {
 		if len(files) == 0 {
@@ -139,12 +136,12 @@ func TestSnapshotLeavesPinnedAndLinkedFilesWhole(t *testing.T) {
 	}))
 	expectContents(t, openPath(t, writeFiles(t, files)), want)
 
-	store()
+	succeed(t, s.Close())
 	linked := t.TempDir()
 	for name := range readFiles(t, dir) {
 		succeed(t, os.Link(filepath.Join(dir, name), filepath.Join(linked, name)))
 	}
-	succeed(t, s.Snapshot(t.Context()))
+	succeed(t, openPath(t, dir).Snapshot(t.Context()))
 	if left := readFiles(t, dir); len(left) != 3 {
 		t.Errorf("a snapshot, a segment and the manifest should be left, not %v", slices.Collect(maps.Keys(left)))
 	}

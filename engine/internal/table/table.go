@@ -83,11 +83,10 @@ func (t *Table) Find(hash uint64, key []byte, e *Entry) {
 	e.Record, e.Size = Record{}, 0
 }
 
-// PrefetchBucket starts loading the part of the index that a search for a hash reads first, and
-// the bucket that a full one overflows to.
+// PrefetchBucket starts loading the part of the index that a search for a hash reads first.
 func (t *Table) PrefetchBucket(hash uint64) {
 	if t.index.buckets != 0 {
-		raw.PrefetchTwo(&t.index.bucket(t.index.home(hash))[0])
+		raw.Prefetch(&t.index.bucket(t.index.home(hash))[0])
 	}
 }
 

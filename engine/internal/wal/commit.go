@@ -118,13 +118,15 @@ func (l *Log) write() error {
 type closedFrame struct {
 	data    []byte
 	durable Position
+	// allocated is the size of its segment.
+	allocated int64
 }
 
 func (l *Log) takeFrame() (closedFrame, error) {
 	if l.refusal != nil || len(l.frame) == 0 {
 		return closedFrame{}, l.refusal
 	}
-	frame := closedFrame{l.frame, Position(l.durable.Load())}
+	frame := closedFrame{l.frame, Position(l.durable.Load()), l.active.allocated}
 	l.frame, l.writing.spare, l.vouched = l.writing.spare[:0], nil, frame.durable
 	return frame, nil
 }
@@ -135,7 +137,11 @@ func (l *Log) writeFrame(s *segment, frame closedFrame) error {
 	}
 	offset := int64(Position(l.written.Load()) - s.base)
 	s.salt.seal(frame.data, offset, int64(frame.durable-s.base))
-	if _, err := s.file.WriteAt(frame.data, offset); err != nil {
+	_, err := s.file.WriteAt(frame.data, offset)
+	if err == nil && !l.options.EverySecond {
+		err = s.prime(len(frame.data), offset+int64(len(frame.data)), frame.allocated)
+	}
+	if err != nil {
 		return l.fail(err)
 	}
 	l.written.Add(uint64(len(frame.data)))

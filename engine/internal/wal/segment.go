@@ -19,6 +19,10 @@ type segment struct {
 	base      Position
 	allocated int64
 	leastSize int64 // as the header has it
+
+	// These belong to whoever writes frames.
+	primed      int64
+	smallFrames int // in a row
 }
 
 func createSegment(dir vfs.Dir, seed uint64, info fileInfo) (*segment, error) {
@@ -51,6 +55,29 @@ func (s *segment) allocate(size int64) (err error) {
 		}
 	}
 	return err
+}
+
+var zeros [allocationUnitBytes]byte
+
+// prime follows the write of a frame, and in a run of small ones writes zeros over some of the allocated
+// space after it. The first write to a block changes the file's metadata, which doubles the time of an
+// fsync; this pays for many commits at once. Large frames would gain less than the writing costs.
+func (s *segment) prime(frameBytes int, end, allocated int64) error {
+	const maxSmallBytes, minRun, aheadBytes = 128 << 10, 8, 512 << 10
+	if s.smallFrames++; frameBytes > maxSmallBytes {
+		s.smallFrames = 0
+	}
+	if s.smallFrames < minRun || end <= s.primed {
+		return nil
+	}
+	limit := min(end+aheadBytes, allocated)
+	for s.primed = end; s.primed < limit; {
+		n, err := s.file.WriteAt(zeros[:min(limit-s.primed, int64(len(zeros)))], s.primed)
+		if s.primed += int64(n); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // noteSyncedSize raises the size in the header to one that an fsync has covered.
