@@ -21,7 +21,7 @@ import (
 const maxStatusBytes = 3700
 
 // described is a failure that has been through [backend.Describe] already.
-type described struct{ failure *pb.Error }
+type described struct{ failure *pb.OperationError }
 
 func (d described) Error() string { return d.failure.Message }
 
@@ -33,7 +33,7 @@ type importFailure struct {
 
 func (f importFailure) Unwrap() error { return f.error }
 
-func describe(err error) *pb.Error {
+func describe(err error) *pb.OperationError {
 	var known described
 	if errors.As(err, &known) {
 		return known.failure

@@ -95,7 +95,7 @@ func AsError(err error) error {
 	return typed
 }
 
-func operationError(e *pb.Error) *Error {
+func operationError(e *pb.OperationError) *Error {
 	reason := strings.TrimPrefix(e.GetReason().String(), "ERROR_REASON_")
 	return &Error{Code: codes.Code(e.GetCode()), Reason: Reason(reason), Message: e.GetMessage()}
 }

@@ -91,37 +91,45 @@ func benchGetRows(b *bench) {
 	calls := t.callsOn(b.scaled(callsPerPass/keysPerRead)*keysPerRead, func(key string, _ *row) call { return hMGetCall(key, fields) })
 	agree(servers, calls, identical)
 
-	getRows := func(columnar bool) []call {
+	getRows := func(columnar, binary bool) []call {
 		return makeCalls(len(calls)/keysPerRead, func(i int) call {
-			request := &pb.GetRowsRequest{Fields: fields, Columnar: columnar, Binary: true}
+			request := &pb.GetRowsRequest{Fields: fields, Columnar: columnar, Binary: binary}
 			for _, c := range calls[i*keysPerRead:][:keysPerRead] {
 				request.Keys = append(request.Keys, c.command[1])
 			}
 			return pair(request)
 		})
 	}
-	asRows, asColumns := getRows(false), getRows(true)
-	results := servers[ingotSide].batch(operations([]call{asRows[0], asColumns[0]}))
+	asText, asRows, asColumns := getRows(false, false), getRows(false, true), getRows(true, true)
+	results := servers[ingotSide].batch(operations([]call{asText[0], asRows[0], asColumns[0]}))
 	for i, c := range calls[:keysPerRead] {
 		hash := servers[ingotSide].hash(c.command[1])
 		for j, field := range fields {
-			column := results[1].GetGetRows().GetColumns()[j]
-			expect("a cell of a row", string(results[0].GetGetRows().GetRows()[i].GetBinaryValues()[j]), hash[field])
+			column := results[2].GetGetRows().GetColumns()[j]
+			expect("a cell of a text row", results[0].GetGetRows().GetRows()[i].GetValues()[j], hash[field])
+			expect("a cell of a row", string(results[1].GetGetRows().GetRows()[i].GetBinaryValues()[j]), hash[field])
 			expect("a cell of a column", string((&ingot.Column{Data: column.GetData(), Offsets: column.GetOffsets()}).Cell(i)), hash[field])
 		}
 	}
 
-	rows, columns := b.line("rows", rowsPerSecond, atLeast(2)), b.line("columns", rowsPerSecond, atLeast(2))
+	var lines []*line
+	var passes []func()
+	for i, form := range [][]call{asText, asRows, asColumns} {
+		name := []string{"text-rows", "rows", "columns"}[i]
+		lines = append(lines, b.line("pipeline/"+name, rowsPerSecond, atLeast(2)), b.line("unary/"+name, rowsPerSecond, atLeast(2)))
+		passes = append(passes, servers[ingotSide].pipelined(form, 1), servers[ingotSide].unary(form, pipelineWorkers))
+	}
 	b.alternate(func(side string) {
-		s := servers[side]
-		if s.isPeer() {
-			rate := b.rate(callWindow, len(calls), nil, s.pipelined(calls, keysPerRead))
-			rows.add(side, rate)
-			columns.add(side, rate)
+		if s := servers[side]; s.isPeer() {
+			rate := b.warmRate(len(calls), s.pipelined(calls, keysPerRead))
+			for _, l := range lines {
+				l.add(side, rate)
+			}
 			return
 		}
-		rows.add(side, b.rate(callWindow, len(calls), nil, s.unary(asRows, pipelineWorkers)))
-		columns.add(side, b.rate(callWindow, len(calls), nil, s.unary(asColumns, pipelineWorkers)))
+		for i, l := range lines {
+			l.add(side, b.warmRate(len(calls), passes[i]))
+		}
 	})
 }
 
@@ -137,11 +145,11 @@ func benchUnary(b *bench) {
 	bound := b.line("50-callers-against-empty-handler", opsPerSecond, atLeast(0.85))
 	many, lone := b.line("50-callers", opsPerSecond, noTarget), b.line("1-caller", opsPerSecond, noTarget)
 	b.alternate(func(side string) {
-		rate := b.rate(callWindow, len(calls), nil, servers[side].unary(calls, callers))
+		rate := b.warmRate(len(calls), servers[side].unary(calls, callers))
 		many.add(side, rate)
 		if side == ingotSide {
 			bound.add(side, rate)
-			bound.add(empty.side, b.rate(callWindow, len(calls), nil, empty.unary(calls, callers)))
+			bound.add(empty.side, b.warmRate(len(calls), empty.unary(calls, callers)))
 		}
 		lone.add(side, b.rate(callWindow/2, len(few), nil, servers[side].unary(few, 1)))
 	})
@@ -168,7 +176,7 @@ func benchPipelinedReads(b *bench) {
 		agree(servers, read.calls, anyOrder)
 		l := b.line(read.name, opsPerSecond, atLeast(1.5))
 		b.alternate(func(side string) {
-			l.add(side, b.rate(callWindow, count, nil, servers[side].pipelined(read.calls, pipelineDepth)))
+			l.add(side, b.warmRate(count, servers[side].pipelined(read.calls, pipelineDepth)))
 		})
 	}
 }

@@ -223,3 +223,10 @@ func (b *bench) rate(window time.Duration, count int, reset, pass func()) float6
 	}
 	return float64(done) / spent.Seconds()
 }
+
+// warmRate is the rate of reads after a pass off the clock. A side has idled while the others ran, and
+// may have given back memory that a busy server keeps.
+func (b *bench) warmRate(count int, pass func()) float64 {
+	pass()
+	return b.rate(callWindow, count, nil, pass)
+}

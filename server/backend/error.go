@@ -55,17 +55,17 @@ var codeOfReason = map[pb.ErrorReason]codes.Code{
 }
 
 // Describe is the one mapping from an error to the code, reason and message that callers see.
-func Describe(err error) *pb.Error {
+func Describe(err error) *pb.OperationError {
 	var known *Error
 	switch {
 	case errors.As(err, &known):
-		return &pb.Error{Code: int32(codeOfReason[known.Reason]), Reason: known.Reason, Message: known.Message}
+		return &pb.OperationError{Code: int32(codeOfReason[known.Reason]), Reason: known.Reason, Message: known.Message}
 	case errors.Is(err, context.DeadlineExceeded):
-		return &pb.Error{Code: int32(codes.DeadlineExceeded), Reason: pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN, Message: err.Error()}
+		return &pb.OperationError{Code: int32(codes.DeadlineExceeded), Reason: pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN, Message: err.Error()}
 	case errors.Is(err, context.Canceled):
-		return &pb.Error{Code: int32(codes.Canceled), Reason: pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN, Message: err.Error()}
+		return &pb.OperationError{Code: int32(codes.Canceled), Reason: pb.ErrorReason_ERROR_REASON_OUTCOME_UNKNOWN, Message: err.Error()}
 	}
-	return &pb.Error{Code: int32(codes.Internal), Reason: pb.ErrorReason_ERROR_REASON_INTERNAL, Message: err.Error()}
+	return &pb.OperationError{Code: int32(codes.Internal), Reason: pb.ErrorReason_ERROR_REASON_INTERNAL, Message: err.Error()}
 }
 
 // Failure is the result of an operation that failed.

@@ -135,7 +135,7 @@ func (g *generator) normalize(answer protoreflect.Message) {
 			return nil
 		}
 		switch part := message.Interface().(type) {
-		case *pb.Error:
+		case *pb.OperationError:
 			part.Message = ""
 		case *pb.Lifetime:
 			if part.At != nil {

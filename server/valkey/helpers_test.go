@@ -57,7 +57,7 @@ func (f *front) run(t *testing.T, operations string) []*pb.Result {
 }
 
 // errorsByReason compares errors by their reasons alone.
-var errorsByReason = cmp.Options{protocmp.Transform(), protocmp.IgnoreFields(&pb.Error{}, "code", "message")}
+var errorsByReason = cmp.Options{protocmp.Transform(), protocmp.IgnoreFields(&pb.OperationError{}, "code", "message")}
 
 func (f *front) expect(t *testing.T, operations, results string) {
 	t.Helper()

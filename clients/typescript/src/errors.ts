@@ -36,7 +36,7 @@ export class ImportFailedError extends IngotError {
   }
 }
 
-export function operationError({ message, code, reason }: pb.Error): IngotError {
+export function operationError({ message, code, reason }: pb.OperationError): IngotError {
   return new IngotError(message, code, pb.ErrorReason[reason] as Reason);
 }
 

@@ -287,7 +287,8 @@ type RunningImport struct {
 	// The caller's address.
 	Peer      string                 `protobuf:"bytes,3,opt,name=peer,proto3" json:"peer,omitempty"`
 	StartedAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
-	Progress  *ImportRowsResponse    `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
+	// Its `rejects` hold only the first.
+	Progress *ImportRowsResponse `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
 	// The mean since the stream began.
 	RowsPerSecond *float64 `protobuf:"fixed64,6,opt,name=rows_per_second,json=rowsPerSecond,proto3,oneof" json:"rows_per_second,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -36,6 +36,7 @@ type AdminServiceClient interface {
 	// Lists the import streams that are running on this server. O(streams).
 	ListImports(ctx context.Context, in *ListImportsRequest, opts ...grpc.CallOption) (*ListImportsResponse, error)
 	// Ends an import stream. What it has applied stays, and its caller is told how far it got.
+	// Returns once the stream writes no more.
 	CancelImport(ctx context.Context, in *CancelImportRequest, opts ...grpc.CallOption) (*CancelImportResponse, error)
 	// Streams the files of a data directory that holds every write acknowledged before the call.
 	// O(stored data).
@@ -110,6 +111,7 @@ type AdminServiceServer interface {
 	// Lists the import streams that are running on this server. O(streams).
 	ListImports(context.Context, *ListImportsRequest) (*ListImportsResponse, error)
 	// Ends an import stream. What it has applied stays, and its caller is told how far it got.
+	// Returns once the stream writes no more.
 	CancelImport(context.Context, *CancelImportRequest) (*CancelImportResponse, error)
 	// Streams the files of a data directory that holds every write acknowledged before the call.
 	// O(stored data).

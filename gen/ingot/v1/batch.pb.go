@@ -1219,7 +1219,7 @@ func (x *Result) GetKind() isResult_Kind {
 	return nil
 }
 
-func (x *Result) GetError() *Error {
+func (x *Result) GetError() *OperationError {
 	if x != nil {
 		if x, ok := x.Kind.(*Result_Error); ok {
 			return x.Error
@@ -1782,7 +1782,7 @@ type isResult_Kind interface {
 }
 
 type Result_Error struct {
-	Error *Error `protobuf:"bytes,1,opt,name=error,proto3,oneof"`
+	Error *OperationError `protobuf:"bytes,1,opt,name=error,proto3,oneof"`
 }
 
 type Result_HSet struct {
@@ -2632,7 +2632,7 @@ type PipelineResponse struct {
 	Results     []*Result              `protobuf:"bytes,2,rep,name=results,proto3" json:"results,omitempty"`
 	Transaction *TransactionResponse   `protobuf:"bytes,3,opt,name=transaction,proto3" json:"transaction,omitempty"`
 	// The whole message failed. The stream goes on.
-	Error         *Error `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
+	Error         *OperationError `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2688,7 +2688,7 @@ func (x *PipelineResponse) GetTransaction() *TransactionResponse {
 	return nil
 }
 
-func (x *PipelineResponse) GetError() *Error {
+func (x *PipelineResponse) GetError() *OperationError {
 	if x != nil {
 		return x.Error
 	}
@@ -2767,9 +2767,9 @@ const file_ingot_v1_batch_proto_rawDesc = "" +
 	"\tflush_all\x18o \x01(\v2\x19.ingot.v1.FlushAllRequestH\x00R\bflushAll\x12J\n" +
 	"\x0fdelete_matching\x18p \x01(\v2\x1f.ingot.v1.DeleteMatchingRequestH\x00R\x0edeleteMatching\x124\n" +
 	"\ainspect\x18q \x01(\v2\x18.ingot.v1.InspectRequestH\x00R\ainspectB\x06\n" +
-	"\x04kind\"\x94\x1a\n" +
-	"\x06Result\x12'\n" +
-	"\x05error\x18\x01 \x01(\v2\x0f.ingot.v1.ErrorH\x00R\x05error\x12-\n" +
+	"\x04kind\"\x9d\x1a\n" +
+	"\x06Result\x120\n" +
+	"\x05error\x18\x01 \x01(\v2\x18.ingot.v1.OperationErrorH\x00R\x05error\x12-\n" +
 	"\x05h_set\x18\n" +
 	" \x01(\v2\x16.ingot.v1.HSetResponseH\x00R\x04hSet\x12-\n" +
 	"\x05h_get\x18\v \x01(\v2\x16.ingot.v1.HGetResponseH\x00R\x04hGet\x121\n" +
@@ -2875,12 +2875,12 @@ const file_ingot_v1_batch_proto_rawDesc = "" +
 	"\n" +
 	"operations\x18\x02 \x03(\v2\x13.ingot.v1.OperationR\n" +
 	"operations\x12>\n" +
-	"\vtransaction\x18\x03 \x01(\v2\x1c.ingot.v1.TransactionRequestR\vtransaction\"\xc2\x01\n" +
+	"\vtransaction\x18\x03 \x01(\v2\x1c.ingot.v1.TransactionRequestR\vtransaction\"\xcb\x01\n" +
 	"\x10PipelineResponse\x12\x13\n" +
 	"\x02id\x18\x01 \x01(\x04H\x00R\x02id\x88\x01\x01\x12*\n" +
 	"\aresults\x18\x02 \x03(\v2\x10.ingot.v1.ResultR\aresults\x12?\n" +
-	"\vtransaction\x18\x03 \x01(\v2\x1d.ingot.v1.TransactionResponseR\vtransaction\x12%\n" +
-	"\x05error\x18\x04 \x01(\v2\x0f.ingot.v1.ErrorR\x05errorB\x05\n" +
+	"\vtransaction\x18\x03 \x01(\v2\x1d.ingot.v1.TransactionResponseR\vtransaction\x12.\n" +
+	"\x05error\x18\x04 \x01(\v2\x18.ingot.v1.OperationErrorR\x05errorB\x05\n" +
 	"\x03_id*\xb4\x01\n" +
 	"\bRelation\x12\x18\n" +
 	"\x14RELATION_UNSPECIFIED\x10\x00\x12\x12\n" +
@@ -2984,7 +2984,7 @@ var file_ingot_v1_batch_proto_goTypes = []any{
 	(*FlushAllRequest)(nil),        // 69: ingot.v1.FlushAllRequest
 	(*DeleteMatchingRequest)(nil),  // 70: ingot.v1.DeleteMatchingRequest
 	(*InspectRequest)(nil),         // 71: ingot.v1.InspectRequest
-	(*Error)(nil),                  // 72: ingot.v1.Error
+	(*OperationError)(nil),         // 72: ingot.v1.OperationError
 	(*HSetResponse)(nil),           // 73: ingot.v1.HSetResponse
 	(*HGetResponse)(nil),           // 74: ingot.v1.HGetResponse
 	(*HMGetResponse)(nil),          // 75: ingot.v1.HMGetResponse
@@ -3110,7 +3110,7 @@ var file_ingot_v1_batch_proto_depIdxs = []int32{
 	69,  // 58: ingot.v1.Operation.flush_all:type_name -> ingot.v1.FlushAllRequest
 	70,  // 59: ingot.v1.Operation.delete_matching:type_name -> ingot.v1.DeleteMatchingRequest
 	71,  // 60: ingot.v1.Operation.inspect:type_name -> ingot.v1.InspectRequest
-	72,  // 61: ingot.v1.Result.error:type_name -> ingot.v1.Error
+	72,  // 61: ingot.v1.Result.error:type_name -> ingot.v1.OperationError
 	73,  // 62: ingot.v1.Result.h_set:type_name -> ingot.v1.HSetResponse
 	74,  // 63: ingot.v1.Result.h_get:type_name -> ingot.v1.HGetResponse
 	75,  // 64: ingot.v1.Result.h_m_get:type_name -> ingot.v1.HMGetResponse
@@ -3187,7 +3187,7 @@ var file_ingot_v1_batch_proto_depIdxs = []int32{
 	7,   // 135: ingot.v1.PipelineRequest.transaction:type_name -> ingot.v1.TransactionRequest
 	2,   // 136: ingot.v1.PipelineResponse.results:type_name -> ingot.v1.Result
 	8,   // 137: ingot.v1.PipelineResponse.transaction:type_name -> ingot.v1.TransactionResponse
-	72,  // 138: ingot.v1.PipelineResponse.error:type_name -> ingot.v1.Error
+	72,  // 138: ingot.v1.PipelineResponse.error:type_name -> ingot.v1.OperationError
 	3,   // 139: ingot.v1.BatchService.Batch:input_type -> ingot.v1.BatchRequest
 	9,   // 140: ingot.v1.BatchService.Pipeline:input_type -> ingot.v1.PipelineRequest
 	7,   // 141: ingot.v1.BatchService.Transaction:input_type -> ingot.v1.TransactionRequest

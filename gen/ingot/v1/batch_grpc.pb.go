@@ -31,14 +31,15 @@ const (
 // Runs many operations in one call, which is how many small calls get fast over gRPC.
 type BatchServiceClient interface {
 	// Runs up to 100,000 operations in order, each atomic by itself and with its own result or error.
-	// Does the job of a Redis pipeline.
+	// Does the job of a Redis pipeline. Costs the sum of its operations.
 	Batch(ctx context.Context, in *BatchRequest, opts ...grpc.CallOption) (*BatchResponse, error)
-	// Batches and transactions on a two-way stream. Operations on one key apply in the order sent, but
-	// replies may overtake each other: a write that waits for the disk holds up no read.
+	// Batches and transactions on a two-way stream. Operations on one key apply in the order sent,
+	// but replies may overtake each other: a write that waits for the disk holds up no read. Costs
+	// the sum of its operations.
 	Pipeline(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PipelineRequest, PipelineResponse], error)
 	// Tests guards, then runs one of two lists of operations, isolated from other calls and recovered
 	// as a whole. An operation that fails does not undo the others. Does the job of WATCH, MULTI and
-	// short Lua scripts.
+	// short Lua scripts. Costs the sum of its operations.
 	Transaction(ctx context.Context, in *TransactionRequest, opts ...grpc.CallOption) (*TransactionResponse, error)
 }
 
@@ -90,14 +91,15 @@ func (c *batchServiceClient) Transaction(ctx context.Context, in *TransactionReq
 // Runs many operations in one call, which is how many small calls get fast over gRPC.
 type BatchServiceServer interface {
 	// Runs up to 100,000 operations in order, each atomic by itself and with its own result or error.
-	// Does the job of a Redis pipeline.
+	// Does the job of a Redis pipeline. Costs the sum of its operations.
 	Batch(context.Context, *BatchRequest) (*BatchResponse, error)
-	// Batches and transactions on a two-way stream. Operations on one key apply in the order sent, but
-	// replies may overtake each other: a write that waits for the disk holds up no read.
+	// Batches and transactions on a two-way stream. Operations on one key apply in the order sent,
+	// but replies may overtake each other: a write that waits for the disk holds up no read. Costs
+	// the sum of its operations.
 	Pipeline(grpc.BidiStreamingServer[PipelineRequest, PipelineResponse]) error
 	// Tests guards, then runs one of two lists of operations, isolated from other calls and recovered
 	// as a whole. An operation that fails does not undo the others. Does the job of WATCH, MULTI and
-	// short Lua scripts.
+	// short Lua scripts. Costs the sum of its operations.
 	Transaction(context.Context, *TransactionRequest) (*TransactionResponse, error)
 }
 

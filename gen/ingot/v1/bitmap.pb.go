@@ -823,7 +823,7 @@ func (x *BitPosResponse) GetOffset() uint64 {
 type BitOpRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Op    BitOperator            `protobuf:"varint,1,opt,name=op,proto3,enum=ingot.v1.BitOperator" json:"op,omitempty"`
-	// Replaced whatever its type, and deleted when the result has length 0.
+	// Replaced whatever its type, and deleted when the result has length 0. Required.
 	Destination   *string  `protobuf:"bytes,2,opt,name=destination,proto3,oneof" json:"destination,omitempty"`
 	Keys          []string `protobuf:"bytes,3,rep,name=keys,proto3" json:"keys,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1708,6 +1708,7 @@ type SetRoaringRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
 	// The value ends with the byte of its highest set bit; an empty set gives an empty string.
+	// Required.
 	Roaring       []byte `protobuf:"bytes,2,opt,name=roaring,proto3" json:"roaring,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

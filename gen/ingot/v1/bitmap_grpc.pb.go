@@ -45,9 +45,9 @@ type BitmapServiceClient interface {
 	SetBit(ctx context.Context, in *SetBitRequest, opts ...grpc.CallOption) (*SetBitResponse, error)
 	// Reads one bit. O(1). Covers GETBIT.
 	GetBit(ctx context.Context, in *GetBitRequest, opts ...grpc.CallOption) (*GetBitResponse, error)
-	// Sets or clears many bits atomically. O(offsets).
+	// Sets or clears many bits atomically. O(offsets). Does the job of pipelined SETBITs.
 	SetBits(ctx context.Context, in *SetBitsRequest, opts ...grpc.CallOption) (*SetBitsResponse, error)
-	// Reads many bits. O(offsets).
+	// Reads many bits. O(offsets). Does the job of pipelined GETBITs.
 	GetBits(ctx context.Context, in *GetBitsRequest, opts ...grpc.CallOption) (*GetBitsResponse, error)
 	// Counts set bits. O(chunks in the range). Covers BITCOUNT.
 	BitCount(ctx context.Context, in *BitCountRequest, opts ...grpc.CallOption) (*BitCountResponse, error)
@@ -58,17 +58,18 @@ type BitmapServiceClient interface {
 	// Reads and writes integers at any bit offset; a write unless every step is a get. O(steps).
 	// Covers BITFIELD and BITFIELD_RO.
 	BitField(ctx context.Context, in *BitFieldRequest, opts ...grpc.CallOption) (*BitFieldResponse, error)
-	// Lists the offsets of set bits a page at a time. O(limit).
+	// Lists the offsets of set bits a page at a time. O(limit). Does the job of a loop of BITPOS.
 	ListBits(ctx context.Context, in *ListBitsRequest, opts ...grpc.CallOption) (*ListBitsResponse, error)
 	// Counts, lists or stores nested expressions over keys, all from one moment's data, with no
-	// temporary keys; a write when a query stores. O(stored size of the operands).
+	// temporary keys; a write when a query stores. O(stored size of the operands). Does the job of
+	// BITOP and BITCOUNT.
 	Query(ctx context.Context, in *QueryRequest, opts ...grpc.CallOption) (*QueryResponse, error)
 	// Reads the set bits in the portable Roaring format. O(stored size).
 	GetRoaring(ctx context.Context, in *GetRoaringRequest, opts ...grpc.CallOption) (*GetRoaringResponse, error)
 	// Replaces a key with the bits of a portable Roaring payload. O(size).
 	SetRoaring(ctx context.Context, in *SetRoaringRequest, opts ...grpc.CallOption) (*SetRoaringResponse, error)
 	// Sets bits in bulk. The stream is not a transaction, but repeating it is harmless. OK means that
-	// every bit is on disk. Does the job of pipelined SETBITs.
+	// every bit is on disk. Does the job of pipelined SETBITs. O(offsets).
 	ImportBits(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[ImportBitsRequest, ImportBitsResponse], error)
 }
 
@@ -224,9 +225,9 @@ type BitmapServiceServer interface {
 	SetBit(context.Context, *SetBitRequest) (*SetBitResponse, error)
 	// Reads one bit. O(1). Covers GETBIT.
 	GetBit(context.Context, *GetBitRequest) (*GetBitResponse, error)
-	// Sets or clears many bits atomically. O(offsets).
+	// Sets or clears many bits atomically. O(offsets). Does the job of pipelined SETBITs.
 	SetBits(context.Context, *SetBitsRequest) (*SetBitsResponse, error)
-	// Reads many bits. O(offsets).
+	// Reads many bits. O(offsets). Does the job of pipelined GETBITs.
 	GetBits(context.Context, *GetBitsRequest) (*GetBitsResponse, error)
 	// Counts set bits. O(chunks in the range). Covers BITCOUNT.
 	BitCount(context.Context, *BitCountRequest) (*BitCountResponse, error)
@@ -237,17 +238,18 @@ type BitmapServiceServer interface {
 	// Reads and writes integers at any bit offset; a write unless every step is a get. O(steps).
 	// Covers BITFIELD and BITFIELD_RO.
 	BitField(context.Context, *BitFieldRequest) (*BitFieldResponse, error)
-	// Lists the offsets of set bits a page at a time. O(limit).
+	// Lists the offsets of set bits a page at a time. O(limit). Does the job of a loop of BITPOS.
 	ListBits(context.Context, *ListBitsRequest) (*ListBitsResponse, error)
 	// Counts, lists or stores nested expressions over keys, all from one moment's data, with no
-	// temporary keys; a write when a query stores. O(stored size of the operands).
+	// temporary keys; a write when a query stores. O(stored size of the operands). Does the job of
+	// BITOP and BITCOUNT.
 	Query(context.Context, *QueryRequest) (*QueryResponse, error)
 	// Reads the set bits in the portable Roaring format. O(stored size).
 	GetRoaring(context.Context, *GetRoaringRequest) (*GetRoaringResponse, error)
 	// Replaces a key with the bits of a portable Roaring payload. O(size).
 	SetRoaring(context.Context, *SetRoaringRequest) (*SetRoaringResponse, error)
 	// Sets bits in bulk. The stream is not a transaction, but repeating it is harmless. OK means that
-	// every bit is on disk. Does the job of pipelined SETBITs.
+	// every bit is on disk. Does the job of pipelined SETBITs. O(offsets).
 	ImportBits(grpc.ClientStreamingServer[ImportBitsRequest, ImportBitsResponse]) error
 }
 

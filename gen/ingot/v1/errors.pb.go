@@ -23,7 +23,8 @@ const (
 
 // Why a call failed. A failed RPC carries the name without its ERROR_REASON_ prefix as the reason
 // of a google.rpc.ErrorInfo whose domain is "ingot". Every reason but OUTCOME_UNKNOWN and INTERNAL
-// means that the failed operation changed nothing; a stream keeps what its summary reports.
+// means that the failed operation changed nothing. A stream or DeleteMatching keeps what it had
+// applied, and ImportRows says how much that is.
 type ErrorReason int32
 
 const (
@@ -46,7 +47,7 @@ const (
 	ErrorReason_ERROR_REASON_NOT_A_FLOAT ErrorReason = 8
 	// OUT_OF_RANGE: the result does not fit 64 bits, or is not finite.
 	ErrorReason_ERROR_REASON_OVERFLOW ErrorReason = 9
-	// NOT_FOUND: the key to rename, or the import asked for, does not exist.
+	// NOT_FOUND: the key to rename, or the import stream to cancel, does not exist.
 	ErrorReason_ERROR_REASON_NOT_FOUND ErrorReason = 10
 	// OUT_OF_RANGE: the reply would pass 64 MiB. The message names the paged call to use.
 	ErrorReason_ERROR_REASON_REPLY_TOO_LARGE ErrorReason = 11
@@ -173,7 +174,7 @@ func (ErrorReason) EnumDescriptor() ([]byte, []int) {
 }
 
 // The failure of one operation in a batch, pipeline or transaction.
-type Error struct {
+type OperationError struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The gRPC status code that the operation's own RPC would have returned.
 	Code          int32       `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
@@ -183,20 +184,20 @@ type Error struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Error) Reset() {
-	*x = Error{}
+func (x *OperationError) Reset() {
+	*x = OperationError{}
 	mi := &file_ingot_v1_errors_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Error) String() string {
+func (x *OperationError) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Error) ProtoMessage() {}
+func (*OperationError) ProtoMessage() {}
 
-func (x *Error) ProtoReflect() protoreflect.Message {
+func (x *OperationError) ProtoReflect() protoreflect.Message {
 	mi := &file_ingot_v1_errors_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -208,26 +209,26 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Error.ProtoReflect.Descriptor instead.
-func (*Error) Descriptor() ([]byte, []int) {
+// Deprecated: Use OperationError.ProtoReflect.Descriptor instead.
+func (*OperationError) Descriptor() ([]byte, []int) {
 	return file_ingot_v1_errors_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Error) GetCode() int32 {
+func (x *OperationError) GetCode() int32 {
 	if x != nil {
 		return x.Code
 	}
 	return 0
 }
 
-func (x *Error) GetReason() ErrorReason {
+func (x *OperationError) GetReason() ErrorReason {
 	if x != nil {
 		return x.Reason
 	}
 	return ErrorReason_ERROR_REASON_UNSPECIFIED
 }
 
-func (x *Error) GetMessage() string {
+func (x *OperationError) GetMessage() string {
 	if x != nil {
 		return x.Message
 	}
@@ -238,8 +239,8 @@ var File_ingot_v1_errors_proto protoreflect.FileDescriptor
 
 const file_ingot_v1_errors_proto_rawDesc = "" +
 	"\n" +
-	"\x15ingot/v1/errors.proto\x12\bingot.v1\"d\n" +
-	"\x05Error\x12\x12\n" +
+	"\x15ingot/v1/errors.proto\x12\bingot.v1\"m\n" +
+	"\x0eOperationError\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12-\n" +
 	"\x06reason\x18\x02 \x01(\x0e2\x15.ingot.v1.ErrorReasonR\x06reason\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage*\xe6\x06\n" +
@@ -289,11 +290,11 @@ func file_ingot_v1_errors_proto_rawDescGZIP() []byte {
 var file_ingot_v1_errors_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_ingot_v1_errors_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_ingot_v1_errors_proto_goTypes = []any{
-	(ErrorReason)(0), // 0: ingot.v1.ErrorReason
-	(*Error)(nil),    // 1: ingot.v1.Error
+	(ErrorReason)(0),       // 0: ingot.v1.ErrorReason
+	(*OperationError)(nil), // 1: ingot.v1.OperationError
 }
 var file_ingot_v1_errors_proto_depIdxs = []int32{
-	0, // 0: ingot.v1.Error.reason:type_name -> ingot.v1.ErrorReason
+	0, // 0: ingot.v1.OperationError.reason:type_name -> ingot.v1.ErrorReason
 	1, // [1:1] is the sub-list for method output_type
 	1, // [1:1] is the sub-list for method input_type
 	1, // [1:1] is the sub-list for extension type_name

@@ -16,7 +16,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-func (m *Error) MarshalVT() (dAtA []byte, err error) {
+func (m *OperationError) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
 	}
@@ -29,12 +29,12 @@ func (m *Error) MarshalVT() (dAtA []byte, err error) {
 	return dAtA[:n], nil
 }
 
-func (m *Error) MarshalToVT(dAtA []byte) (int, error) {
+func (m *OperationError) MarshalToVT(dAtA []byte) (int, error) {
 	size := m.SizeVT()
 	return m.MarshalToSizedBufferVT(dAtA[:size])
 }
 
-func (m *Error) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+func (m *OperationError) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m == nil {
 		return 0, nil
 	}
@@ -66,7 +66,7 @@ func (m *Error) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
-func (m *Error) SizeVT() (n int) {
+func (m *OperationError) SizeVT() (n int) {
 	if m == nil {
 		return 0
 	}

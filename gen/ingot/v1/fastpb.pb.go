@@ -2171,7 +2171,7 @@ func (m *ImportBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 }
 
 // Decode implements [fastpb.Message].
-func (m *Error) Decode(data []byte, a *fastpb.Arena) error {
+func (m *OperationError) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
 		length := f.Next(data)
@@ -6816,7 +6816,7 @@ func (m *Result) Decode(data []byte, a *fastpb.Arena) error {
 }
 
 // NewError makes Error the case of Kind, and returns its empty message.
-func (m *Result) NewError(a *fastpb.Arena) *Error {
+func (m *Result) NewError(a *fastpb.Arena) *OperationError {
 	both := kindResult_Error.New(a)
 	both.choice.Error, m.Kind = &both.message, &both.choice
 	return &both.message
@@ -7382,7 +7382,7 @@ func (m *Result) Chosen() fastpb.Message {
 
 var kindResult_Error = fastpb.NewKind[struct {
 	choice  Result_Error
-	message Error
+	message OperationError
 }]()
 
 var kindResult_HSet = fastpb.NewKind[struct {
@@ -8025,7 +8025,7 @@ func (m *PipelineResponse) Decode(data []byte, a *fastpb.Arena) error {
 			}
 		case 4<<3 | 2:
 			if m.Error == nil {
-				m.Error = kindError.New(a)
+				m.Error = kindOperationError.New(a)
 			}
 			child := m.Error
 			if err := child.Decode(f.Bytes, a); err != nil {
@@ -8041,4 +8041,4 @@ func (m *PipelineResponse) Decode(data []byte, a *fastpb.Arena) error {
 
 var kindTransactionResponse = fastpb.NewKind[TransactionResponse]()
 
-var kindError = fastpb.NewKind[Error]()
+var kindOperationError = fastpb.NewKind[OperationError]()

@@ -25,9 +25,11 @@ type HSetRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Key    *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
 	Fields []*Field               `protobuf:"bytes,2,rep,name=fields,proto3" json:"fields,omitempty"`
-	// The deadline of the fields written. Unset, they lose any deadline.
+	// The deadline of the fields written. Unset, they lose any deadline. A `ttl` of zero deletes the
+	// fields.
 	FieldExpiry *Expiry `protobuf:"bytes,3,opt,name=field_expiry,json=fieldExpiry,proto3" json:"field_expiry,omitempty"`
-	// Changes the key's deadline in the same atomic step. Unset, the deadline stays.
+	// Changes the key's deadline in the same atomic step. Unset, the deadline stays. A `ttl` must be
+	// positive.
 	KeyExpiry *Expiry `protobuf:"bytes,4,opt,name=key_expiry,json=keyExpiry,proto3" json:"key_expiry,omitempty"`
 	// Write only if the key exists, so that an expired session is never revived in part.
 	IfKeyExists bool `protobuf:"varint,5,opt,name=if_key_exists,json=ifKeyExists,proto3" json:"if_key_exists,omitempty"`
@@ -385,7 +387,8 @@ type HGetAllRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Key    *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
 	Binary bool                   `protobuf:"varint,2,opt,name=binary,proto3" json:"binary,omitempty"`
-	// Changes the key's deadline in the same atomic step, as a sliding session needs.
+	// Changes the key's deadline in the same atomic step, as a sliding session needs. A `ttl` must be
+	// positive.
 	KeyExpiry     *Expiry `protobuf:"bytes,3,opt,name=key_expiry,json=keyExpiry,proto3" json:"key_expiry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -490,7 +493,7 @@ type HGetExRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Key    *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
 	Fields []string               `protobuf:"bytes,2,rep,name=fields,proto3" json:"fields,omitempty"`
-	// Unset, the deadlines stay.
+	// Unset, the deadlines stay. A `ttl` of zero deletes the fields.
 	FieldExpiry   *Expiry `protobuf:"bytes,3,opt,name=field_expiry,json=fieldExpiry,proto3" json:"field_expiry,omitempty"`
 	Binary        bool    `protobuf:"varint,4,opt,name=binary,proto3" json:"binary,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1269,7 +1272,7 @@ type HIncrByRequest struct {
 	Field *string                `protobuf:"bytes,2,opt,name=field,proto3,oneof" json:"field,omitempty"`
 	// Unset means 1.
 	Increment *int64 `protobuf:"varint,3,opt,name=increment,proto3,oneof" json:"increment,omitempty"`
-	// Changes the key's deadline in the same atomic step.
+	// Changes the key's deadline in the same atomic step. A `ttl` must be positive.
 	KeyExpiry     *Expiry `protobuf:"bytes,4,opt,name=key_expiry,json=keyExpiry,proto3" json:"key_expiry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1383,7 +1386,7 @@ type HIncrByFloatRequest struct {
 	Field *string                `protobuf:"bytes,2,opt,name=field,proto3,oneof" json:"field,omitempty"`
 	// Decimal text, such as "0.5" or "-1e3".
 	Increment string `protobuf:"bytes,3,opt,name=increment,proto3" json:"increment,omitempty"`
-	// Changes the key's deadline in the same atomic step.
+	// Changes the key's deadline in the same atomic step. A `ttl` must be positive.
 	KeyExpiry     *Expiry `protobuf:"bytes,4,opt,name=key_expiry,json=keyExpiry,proto3" json:"key_expiry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2059,9 +2062,10 @@ func (x *HPersistResponse) GetOutcomes() []ExpireOutcome {
 }
 
 type GetRowsRequest struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Keys   []string               `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
-	Fields []string               `protobuf:"bytes,2,rep,name=fields,proto3" json:"fields,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Keys  []string               `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
+	// At least one.
+	Fields []string `protobuf:"bytes,2,rep,name=fields,proto3" json:"fields,omitempty"`
 	// Answer with `columns`, which costs no work per cell, instead of `rows`.
 	Columnar      bool `protobuf:"varint,3,opt,name=columnar,proto3" json:"columnar,omitempty"`
 	Binary        bool `protobuf:"varint,4,opt,name=binary,proto3" json:"binary,omitempty"`

@@ -87,7 +87,9 @@ type HashServiceClient interface {
 	HTtl(ctx context.Context, in *HTtlRequest, opts ...grpc.CallOption) (*HTtlResponse, error)
 	// Removes the deadlines of fields. O(fields given). Covers HPERSIST.
 	HPersist(ctx context.Context, in *HPersistRequest, opts ...grpc.CallOption) (*HPersistResponse, error)
-	// Reads the same fields of many hashes. O(keys x fields). Does the job of pipelined HMGETs.
+	// Reads the same fields of many hashes. O(keys x fields). Does the job of pipelined HMGETs. Each
+	// row is whole, but only in a transaction are all from one moment. A key of another type fails
+	// the call.
 	GetRows(ctx context.Context, in *GetRowsRequest, opts ...grpc.CallOption) (*GetRowsResponse, error)
 }
 
@@ -345,7 +347,9 @@ type HashServiceServer interface {
 	HTtl(context.Context, *HTtlRequest) (*HTtlResponse, error)
 	// Removes the deadlines of fields. O(fields given). Covers HPERSIST.
 	HPersist(context.Context, *HPersistRequest) (*HPersistResponse, error)
-	// Reads the same fields of many hashes. O(keys x fields). Does the job of pipelined HMGETs.
+	// Reads the same fields of many hashes. O(keys x fields). Does the job of pipelined HMGETs. Each
+	// row is whole, but only in a transaction are all from one moment. A key of another type fails
+	// the call.
 	GetRows(context.Context, *GetRowsRequest) (*GetRowsResponse, error)
 }
 

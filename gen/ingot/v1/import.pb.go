@@ -96,7 +96,7 @@ const (
 	// It has nothing but nulls.
 	RejectReason_REJECT_REASON_ALL_NULL       RejectReason = 5
 	RejectReason_REJECT_REASON_INVALID_EXPIRY RejectReason = 6
-	// Its version, or the stored one, is missing from the row or not an integer.
+	// Its version is missing or not an integer, or the stored one is not an integer.
 	RejectReason_REJECT_REASON_INVALID_VERSION RejectReason = 7
 )
 
@@ -159,8 +159,9 @@ type ImportOptions struct {
 	KeyExpiry *Expiry `protobuf:"bytes,2,opt,name=key_expiry,json=keyExpiry,proto3" json:"key_expiry,omitempty"`
 	// TTLs of single fields, counted in the same way.
 	FieldTtls []*FieldTtl `protobuf:"bytes,3,rep,name=field_ttls,json=fieldTtls,proto3" json:"field_ttls,omitempty"`
-	// Names an integer field. A write or delete applies only if the row's is not lower than the stored
-	// one, and a row without one is bad. A delete leaves no tombstone, so an older row can follow it.
+	// Names an integer field. A write or delete applies only if the row's is not lower than the
+	// stored one, and a row without one is bad. A delete leaves no tombstone, so an older row can
+	// follow it. A stored hash without the field is overwritten.
 	VersionField *string `protobuf:"bytes,4,opt,name=version_field,json=versionField,proto3,oneof" json:"version_field,omitempty"`
 	// How many bad rows to leave out before failing the stream; -1 for no limit.
 	MaxRejects int64 `protobuf:"varint,5,opt,name=max_rejects,json=maxRejects,proto3" json:"max_rejects,omitempty"`
@@ -911,8 +912,9 @@ func (x *StreamRowsResponse) GetProgress() *ImportRowsResponse {
 }
 
 type GetImportRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	ImportId      string                 `protobuf:"bytes,1,opt,name=import_id,json=importId,proto3" json:"import_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	ImportId      string `protobuf:"bytes,1,opt,name=import_id,json=importId,proto3" json:"import_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }

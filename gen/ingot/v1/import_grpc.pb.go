@@ -38,12 +38,14 @@ type ImportServiceClient interface {
 	// is accounted for and on disk; a failure carries an ImportRowsResponse in its status details.
 	// O(bytes). Covers HIMPORT PREPARE, SET and DISCARD.
 	ImportRows(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[ImportRowsRequest, ImportRowsResponse], error)
-	// The same import for endless producers: it answers as it goes with the durable `next_row` and with
-	// every reject. The first answer follows the first message, and the last follows the end.
+	// The same import for endless producers: it answers as it goes with the durable `next_row` and
+	// with every reject. The first answer follows the first message, and the last follows the end.
+	// O(bytes).
 	StreamRows(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamRowsRequest, StreamRowsResponse], error)
 	// Tells how far the import with an id has durably got, also while it runs. O(1).
 	GetImport(ctx context.Context, in *GetImportRequest, opts ...grpc.CallOption) (*GetImportResponse, error)
-	// Streams hashes as tables. Each key that exists throughout appears once. O(all keys).
+	// Streams hashes as tables. Each key that exists throughout appears once. O(all keys). Does the
+	// job of SCAN and HGETALL.
 	ExportRows(ctx context.Context, in *ExportRowsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportRowsResponse], error)
 	// Streams keys of every type with their deadlines. Each is whole as of one moment, but not all of
 	// the same moment. O(all keys). Does the job of SCAN and DUMP.
@@ -159,12 +161,14 @@ type ImportServiceServer interface {
 	// is accounted for and on disk; a failure carries an ImportRowsResponse in its status details.
 	// O(bytes). Covers HIMPORT PREPARE, SET and DISCARD.
 	ImportRows(grpc.ClientStreamingServer[ImportRowsRequest, ImportRowsResponse]) error
-	// The same import for endless producers: it answers as it goes with the durable `next_row` and with
-	// every reject. The first answer follows the first message, and the last follows the end.
+	// The same import for endless producers: it answers as it goes with the durable `next_row` and
+	// with every reject. The first answer follows the first message, and the last follows the end.
+	// O(bytes).
 	StreamRows(grpc.BidiStreamingServer[StreamRowsRequest, StreamRowsResponse]) error
 	// Tells how far the import with an id has durably got, also while it runs. O(1).
 	GetImport(context.Context, *GetImportRequest) (*GetImportResponse, error)
-	// Streams hashes as tables. Each key that exists throughout appears once. O(all keys).
+	// Streams hashes as tables. Each key that exists throughout appears once. O(all keys). Does the
+	// job of SCAN and HGETALL.
 	ExportRows(*ExportRowsRequest, grpc.ServerStreamingServer[ExportRowsResponse]) error
 	// Streams keys of every type with their deadlines. Each is whole as of one moment, but not all of
 	// the same moment. O(all keys). Does the job of SCAN and DUMP.

@@ -567,9 +567,10 @@ func (x *PersistResponse) GetOutcome() ExpireOutcome {
 }
 
 type RenameRequest struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Key         *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
-	Destination *string                `protobuf:"bytes,2,opt,name=destination,proto3,oneof" json:"destination,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
+	// Required.
+	Destination *string `protobuf:"bytes,2,opt,name=destination,proto3,oneof" json:"destination,omitempty"`
 	// Rename only if the destination does not exist (RENAMENX).
 	IfMissing     bool `protobuf:"varint,3,opt,name=if_missing,json=ifMissing,proto3" json:"if_missing,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -672,9 +673,10 @@ func (x *RenameResponse) GetRenamed() bool {
 }
 
 type CopyRequest struct {
-	state       protoimpl.MessageState `protogen:"open.v1"`
-	Key         *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
-	Destination *string                `protobuf:"bytes,2,opt,name=destination,proto3,oneof" json:"destination,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
+	// Required.
+	Destination *string `protobuf:"bytes,2,opt,name=destination,proto3,oneof" json:"destination,omitempty"`
 	// Overwrite a destination that exists.
 	Replace       bool `protobuf:"varint,3,opt,name=replace,proto3" json:"replace,omitempty"`
 	unknownFields protoimpl.UnknownFields

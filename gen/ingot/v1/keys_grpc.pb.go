@@ -65,10 +65,11 @@ type KeysServiceClient interface {
 	RandomKey(ctx context.Context, in *RandomKeyRequest, opts ...grpc.CallOption) (*RandomKeyResponse, error)
 	// Counts the keys. O(1), plus the removal of any that have just expired. Covers DBSIZE.
 	DbSize(ctx context.Context, in *DbSizeRequest, opts ...grpc.CallOption) (*DbSizeResponse, error)
-	// Deletes every key and forgets every import id. Needs the admin role. Covers FLUSHALL.
+	// Deletes every key and forgets every import id. Needs the admin role. Covers FLUSHALL. O(all
+	// keys).
 	FlushAll(ctx context.Context, in *FlushAllRequest, opts ...grpc.CallOption) (*FlushAllResponse, error)
 	// Deletes the keys that match a pattern, a few at a time, so that other calls go on. It is not
-	// atomic: a call that fails may have deleted some. O(all keys).
+	// atomic: a call that fails may have deleted some. O(all keys). Does the job of SCAN and DEL.
 	DeleteMatching(ctx context.Context, in *DeleteMatchingRequest, opts ...grpc.CallOption) (*DeleteMatchingResponse, error)
 	// Tells how a key is stored. O(1). Covers OBJECT ENCODING and MEMORY USAGE.
 	Inspect(ctx context.Context, in *InspectRequest, opts ...grpc.CallOption) (*InspectResponse, error)
@@ -252,10 +253,11 @@ type KeysServiceServer interface {
 	RandomKey(context.Context, *RandomKeyRequest) (*RandomKeyResponse, error)
 	// Counts the keys. O(1), plus the removal of any that have just expired. Covers DBSIZE.
 	DbSize(context.Context, *DbSizeRequest) (*DbSizeResponse, error)
-	// Deletes every key and forgets every import id. Needs the admin role. Covers FLUSHALL.
+	// Deletes every key and forgets every import id. Needs the admin role. Covers FLUSHALL. O(all
+	// keys).
 	FlushAll(context.Context, *FlushAllRequest) (*FlushAllResponse, error)
 	// Deletes the keys that match a pattern, a few at a time, so that other calls go on. It is not
-	// atomic: a call that fails may have deleted some. O(all keys).
+	// atomic: a call that fails may have deleted some. O(all keys). Does the job of SCAN and DEL.
 	DeleteMatching(context.Context, *DeleteMatchingRequest) (*DeleteMatchingResponse, error)
 	// Tells how a key is stored. O(1). Covers OBJECT ENCODING and MEMORY USAGE.
 	Inspect(context.Context, *InspectRequest) (*InspectResponse, error)

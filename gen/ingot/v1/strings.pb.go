@@ -25,7 +25,7 @@ type SetRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
 	Value *Value                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
-	// Must be positive. Unset, the key loses any deadline.
+	// A `ttl` must be positive. Unset, the key loses any deadline.
 	Expiry *Expiry `protobuf:"bytes,3,opt,name=expiry,proto3" json:"expiry,omitempty"`
 	// Types that are valid to be assigned to Condition:
 	//
@@ -174,12 +174,12 @@ type isSetRequest_Condition interface {
 }
 
 type SetRequest_IfMissing struct {
-	// Write only if the key does not exist (NX).
+	// Write only if the key does not exist (NX). Must be true.
 	IfMissing bool `protobuf:"varint,4,opt,name=if_missing,json=ifMissing,proto3,oneof"`
 }
 
 type SetRequest_IfExists struct {
-	// Write only if the key exists (XX).
+	// Write only if the key exists (XX). Must be true.
 	IfExists bool `protobuf:"varint,5,opt,name=if_exists,json=ifExists,proto3,oneof"`
 }
 
@@ -366,7 +366,7 @@ func (x *GetResponse) GetValue() *Value {
 type GetExRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
-	// Must be positive. Unset, the deadline stays.
+	// A `ttl` must be positive. Unset, the deadline stays.
 	Expiry        *Expiry `protobuf:"bytes,2,opt,name=expiry,proto3" json:"expiry,omitempty"`
 	Binary        bool    `protobuf:"varint,3,opt,name=binary,proto3" json:"binary,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -717,7 +717,7 @@ func (x *Entry) GetValue() *Value {
 type MSetRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Entries []*Entry               `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
-	// Must be positive. Unset, the keys lose any deadline.
+	// A `ttl` must be positive. Unset, the keys lose any deadline.
 	Expiry *Expiry `protobuf:"bytes,2,opt,name=expiry,proto3" json:"expiry,omitempty"`
 	// Write only if none of the keys exists (NX).
 	IfMissing bool `protobuf:"varint,3,opt,name=if_missing,json=ifMissing,proto3" json:"if_missing,omitempty"`
@@ -1238,7 +1238,7 @@ type IncrByRequest struct {
 	Key   *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
 	// Unset means 1.
 	Increment *int64 `protobuf:"varint,2,opt,name=increment,proto3,oneof" json:"increment,omitempty"`
-	// Must be positive. Unset, the deadline stays.
+	// A `ttl` must be positive. Unset, the deadline stays.
 	Expiry *Expiry `protobuf:"bytes,3,opt,name=expiry,proto3" json:"expiry,omitempty"`
 	// Take `expiry` only if the key has no deadline (ENX).
 	ExpireIfNone bool `protobuf:"varint,4,opt,name=expire_if_none,json=expireIfNone,proto3" json:"expire_if_none,omitempty"`
@@ -1371,7 +1371,7 @@ type IncrByFloatRequest struct {
 	Key   *string                `protobuf:"bytes,1,opt,name=key,proto3,oneof" json:"key,omitempty"`
 	// Decimal text, such as "0.5" or "-1e3".
 	Increment string `protobuf:"bytes,2,opt,name=increment,proto3" json:"increment,omitempty"`
-	// Must be positive. Unset, the deadline stays.
+	// A `ttl` must be positive. Unset, the deadline stays.
 	Expiry *Expiry `protobuf:"bytes,3,opt,name=expiry,proto3" json:"expiry,omitempty"`
 	// Take `expiry` only if the key has no deadline (ENX).
 	ExpireIfNone bool `protobuf:"varint,4,opt,name=expire_if_none,json=expireIfNone,proto3" json:"expire_if_none,omitempty"`

@@ -37,7 +37,7 @@ class ImportFailedError(IngotError):
         self.summary = summary
 
 
-def operation_error(error: pb.Error) -> IngotError:
+def operation_error(error: pb.OperationError) -> IngotError:
     reason = pb.ErrorReason.Name(error.reason).removeprefix("ERROR_REASON_")
     return IngotError(error.message, _CODES[error.code], reason)
 

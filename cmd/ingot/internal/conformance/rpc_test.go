@@ -25,7 +25,7 @@ var (
 
 	exceptWording = cmp.Options{
 		protocmp.Transform(),
-		protocmp.IgnoreFields(&pb.Error{}, "message"),
+		protocmp.IgnoreFields(&pb.OperationError{}, "message"),
 		protocmp.IgnoreFields(&pb.Reject{}, "message"),
 		protocmp.IgnoreFields(&pb.GetImportResponse{}, "started_at"),
 	}

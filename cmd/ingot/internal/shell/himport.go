@@ -67,7 +67,7 @@ func (s *Session) importRow(ctx context.Context, a *arguments) (Reply, error) {
 	}
 	if summary, _ := Detail[*pb.ImportRowsResponse](err); len(summary.GetRejects()) > 0 {
 		reject := summary.GetRejects()[0]
-		failure := &pb.Error{Message: reject.GetMessage()}
+		failure := &pb.OperationError{Message: reject.GetMessage()}
 		if reject.GetReason() == pb.RejectReason_REJECT_REASON_WRONG_TYPE {
 			failure.Reason = pb.ErrorReason_ERROR_REASON_WRONG_TYPE
 		}

@@ -63,14 +63,14 @@ func invoke(ctx context.Context, conn grpc.ClientConnInterface, operation *pb.Op
 }
 
 // Failure reads the server's refusal out of an RPC's error, or returns nil if it holds none.
-func Failure(err error) *pb.Error {
+func Failure(err error) *pb.OperationError {
 	info, found := Detail[*errdetails.ErrorInfo](err)
 	if !found {
 		return nil
 	}
 	refused := status.Convert(err)
 	reason := pb.ErrorReason(pb.ErrorReason_value["ERROR_REASON_"+info.GetReason()])
-	return &pb.Error{Code: int32(refused.Code()), Reason: reason, Message: refused.Message()}
+	return &pb.OperationError{Code: int32(refused.Code()), Reason: reason, Message: refused.Message()}
 }
 
 // Detail finds the status detail of type T in an RPC's error.

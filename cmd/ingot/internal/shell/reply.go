@@ -55,7 +55,7 @@ func refusef(format string, args ...any) Refusal {
 	return Refusal("ERR " + fmt.Sprintf(format, args...))
 }
 
-func refusalOf(failure *pb.Error) Refusal {
+func refusalOf(failure *pb.OperationError) Refusal {
 	if failure.GetReason() == pb.ErrorReason_ERROR_REASON_WRONG_TYPE {
 		return Refusal("WRONGTYPE " + failure.GetMessage())
 	}

@@ -62,7 +62,7 @@ ERROR_REASON_IMPORT_CANCELLED: ErrorReason
 ERROR_REASON_UNSUPPORTED: ErrorReason
 ERROR_REASON_INTERNAL: ErrorReason
 
-class Error(_message.Message):
+class OperationError(_message.Message):
     __slots__ = ("code", "reason", "message")
     CODE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]

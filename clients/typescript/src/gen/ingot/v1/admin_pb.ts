@@ -176,6 +176,8 @@ export type RunningImport = Message<"ingot.v1.RunningImport"> & {
   startedAt?: Timestamp | undefined;
 
   /**
+   * Its `rejects` hold only the first.
+   *
    * @generated from field: ingot.v1.ImportRowsResponse progress = 5;
    */
   progress?: ImportRowsResponse | undefined;
@@ -293,6 +295,7 @@ export const AdminService: GenService<{
   },
   /**
    * Ends an import stream. What it has applied stays, and its caller is told how far it got.
+   * Returns once the stream writes no more.
    *
    * @generated from rpc ingot.v1.AdminService.CancelImport
    */

@@ -320,7 +320,7 @@ export type BitOpRequest = Message<"ingot.v1.BitOpRequest"> & {
   op: BitOperator;
 
   /**
-   * Replaced whatever its type, and deleted when the result has length 0.
+   * Replaced whatever its type, and deleted when the result has length 0. Required.
    *
    * @generated from field: optional string destination = 2;
    */
@@ -743,6 +743,7 @@ export type SetRoaringRequest = Message<"ingot.v1.SetRoaringRequest"> & {
 
   /**
    * The value ends with the byte of its highest set bit; an empty set gives an empty string.
+   * Required.
    *
    * @generated from field: bytes roaring = 2;
    */
@@ -980,7 +981,7 @@ export const BitmapService: GenService<{
     output: typeof GetBitResponseSchema;
   },
   /**
-   * Sets or clears many bits atomically. O(offsets).
+   * Sets or clears many bits atomically. O(offsets). Does the job of pipelined SETBITs.
    *
    * @generated from rpc ingot.v1.BitmapService.SetBits
    */
@@ -990,7 +991,7 @@ export const BitmapService: GenService<{
     output: typeof SetBitsResponseSchema;
   },
   /**
-   * Reads many bits. O(offsets).
+   * Reads many bits. O(offsets). Does the job of pipelined GETBITs.
    *
    * @generated from rpc ingot.v1.BitmapService.GetBits
    */
@@ -1041,7 +1042,7 @@ export const BitmapService: GenService<{
     output: typeof BitFieldResponseSchema;
   },
   /**
-   * Lists the offsets of set bits a page at a time. O(limit).
+   * Lists the offsets of set bits a page at a time. O(limit). Does the job of a loop of BITPOS.
    *
    * @generated from rpc ingot.v1.BitmapService.ListBits
    */
@@ -1052,7 +1053,8 @@ export const BitmapService: GenService<{
   },
   /**
    * Counts, lists or stores nested expressions over keys, all from one moment's data, with no
-   * temporary keys; a write when a query stores. O(stored size of the operands).
+   * temporary keys; a write when a query stores. O(stored size of the operands). Does the job of
+   * BITOP and BITCOUNT.
    *
    * @generated from rpc ingot.v1.BitmapService.Query
    */
@@ -1083,7 +1085,7 @@ export const BitmapService: GenService<{
   },
   /**
    * Sets bits in bulk. The stream is not a transaction, but repeating it is harmless. OK means that
-   * every bit is on disk. Does the job of pipelined SETBITs.
+   * every bit is on disk. Does the job of pipelined SETBITs. O(offsets).
    *
    * @generated from rpc ingot.v1.BitmapService.ImportBits
    */

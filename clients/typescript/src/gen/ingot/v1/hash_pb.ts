@@ -29,14 +29,16 @@ export type HSetRequest = Message<"ingot.v1.HSetRequest"> & {
   fields: Field[];
 
   /**
-   * The deadline of the fields written. Unset, they lose any deadline.
+   * The deadline of the fields written. Unset, they lose any deadline. A `ttl` of zero deletes the
+   * fields.
    *
    * @generated from field: ingot.v1.Expiry field_expiry = 3;
    */
   fieldExpiry?: Expiry | undefined;
 
   /**
-   * Changes the key's deadline in the same atomic step. Unset, the deadline stays.
+   * Changes the key's deadline in the same atomic step. Unset, the deadline stays. A `ttl` must be
+   * positive.
    *
    * @generated from field: ingot.v1.Expiry key_expiry = 4;
    */
@@ -202,7 +204,8 @@ export type HGetAllRequest = Message<"ingot.v1.HGetAllRequest"> & {
   binary: boolean;
 
   /**
-   * Changes the key's deadline in the same atomic step, as a sliding session needs.
+   * Changes the key's deadline in the same atomic step, as a sliding session needs. A `ttl` must be
+   * positive.
    *
    * @generated from field: ingot.v1.Expiry key_expiry = 3;
    */
@@ -248,7 +251,7 @@ export type HGetExRequest = Message<"ingot.v1.HGetExRequest"> & {
   fields: string[];
 
   /**
-   * Unset, the deadlines stay.
+   * Unset, the deadlines stay. A `ttl` of zero deletes the fields.
    *
    * @generated from field: ingot.v1.Expiry field_expiry = 3;
    */
@@ -574,7 +577,7 @@ export type HIncrByRequest = Message<"ingot.v1.HIncrByRequest"> & {
   increment?: bigint | undefined;
 
   /**
-   * Changes the key's deadline in the same atomic step.
+   * Changes the key's deadline in the same atomic step. A `ttl` must be positive.
    *
    * @generated from field: ingot.v1.Expiry key_expiry = 4;
    */
@@ -627,7 +630,7 @@ export type HIncrByFloatRequest = Message<"ingot.v1.HIncrByFloatRequest"> & {
   increment: string;
 
   /**
-   * Changes the key's deadline in the same atomic step.
+   * Changes the key's deadline in the same atomic step. A `ttl` must be positive.
    *
    * @generated from field: ingot.v1.Expiry key_expiry = 4;
    */
@@ -927,6 +930,8 @@ export type GetRowsRequest = Message<"ingot.v1.GetRowsRequest"> & {
   keys: string[];
 
   /**
+   * At least one.
+   *
    * @generated from field: repeated string fields = 2;
    */
   fields: string[];
@@ -1223,7 +1228,9 @@ export const HashService: GenService<{
     output: typeof HPersistResponseSchema;
   },
   /**
-   * Reads the same fields of many hashes. O(keys x fields). Does the job of pipelined HMGETs.
+   * Reads the same fields of many hashes. O(keys x fields). Does the job of pipelined HMGETs. Each
+   * row is whole, but only in a transaction are all from one moment. A key of another type fails
+   * the call.
    *
    * @generated from rpc ingot.v1.HashService.GetRows
    */

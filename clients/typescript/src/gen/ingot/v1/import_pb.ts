@@ -41,8 +41,9 @@ export type ImportOptions = Message<"ingot.v1.ImportOptions"> & {
   fieldTtls: FieldTtl[];
 
   /**
-   * Names an integer field. A write or delete applies only if the row's is not lower than the stored
-   * one, and a row without one is bad. A delete leaves no tombstone, so an older row can follow it.
+   * Names an integer field. A write or delete applies only if the row's is not lower than the
+   * stored one, and a row without one is bad. A delete leaves no tombstone, so an older row can
+   * follow it. A stored hash without the field is overwritten.
    *
    * @generated from field: optional string version_field = 4;
    */
@@ -440,6 +441,8 @@ export const StreamRowsResponseSchema: GenMessage<StreamRowsResponse> = /*@__PUR
  */
 export type GetImportRequest = Message<"ingot.v1.GetImportRequest"> & {
   /**
+   * Required.
+   *
    * @generated from field: string import_id = 1;
    */
   importId: string;
@@ -872,7 +875,7 @@ export enum RejectReason {
   INVALID_EXPIRY = 6,
 
   /**
-   * Its version, or the stored one, is missing from the row or not an integer.
+   * Its version is missing or not an integer, or the stored one is not an integer.
    *
    * @generated from enum value: REJECT_REASON_INVALID_VERSION = 7;
    */
@@ -905,8 +908,9 @@ export const ImportService: GenService<{
     output: typeof ImportRowsResponseSchema;
   },
   /**
-   * The same import for endless producers: it answers as it goes with the durable `next_row` and with
-   * every reject. The first answer follows the first message, and the last follows the end.
+   * The same import for endless producers: it answers as it goes with the durable `next_row` and
+   * with every reject. The first answer follows the first message, and the last follows the end.
+   * O(bytes).
    *
    * @generated from rpc ingot.v1.ImportService.StreamRows
    */
@@ -926,7 +930,8 @@ export const ImportService: GenService<{
     output: typeof GetImportResponseSchema;
   },
   /**
-   * Streams hashes as tables. Each key that exists throughout appears once. O(all keys).
+   * Streams hashes as tables. Each key that exists throughout appears once. O(all keys). Does the
+   * job of SCAN and HGETALL.
    *
    * @generated from rpc ingot.v1.ImportService.ExportRows
    */

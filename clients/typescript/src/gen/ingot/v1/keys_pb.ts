@@ -240,6 +240,8 @@ export type RenameRequest = Message<"ingot.v1.RenameRequest"> & {
   key?: string | undefined;
 
   /**
+   * Required.
+   *
    * @generated from field: optional string destination = 2;
    */
   destination?: string | undefined;
@@ -286,6 +288,8 @@ export type CopyRequest = Message<"ingot.v1.CopyRequest"> & {
   key?: string | undefined;
 
   /**
+   * Required.
+   *
    * @generated from field: optional string destination = 2;
    */
   destination?: string | undefined;
@@ -678,7 +682,8 @@ export const KeysService: GenService<{
     output: typeof DbSizeResponseSchema;
   },
   /**
-   * Deletes every key and forgets every import id. Needs the admin role. Covers FLUSHALL.
+   * Deletes every key and forgets every import id. Needs the admin role. Covers FLUSHALL. O(all
+   * keys).
    *
    * @generated from rpc ingot.v1.KeysService.FlushAll
    */
@@ -689,7 +694,7 @@ export const KeysService: GenService<{
   },
   /**
    * Deletes the keys that match a pattern, a few at a time, so that other calls go on. It is not
-   * atomic: a call that fails may have deleted some. O(all keys).
+   * atomic: a call that fails may have deleted some. O(all keys). Does the job of SCAN and DEL.
    *
    * @generated from rpc ingot.v1.KeysService.DeleteMatching
    */

@@ -29,7 +29,7 @@ export type SetRequest = Message<"ingot.v1.SetRequest"> & {
   value?: Value | undefined;
 
   /**
-   * Must be positive. Unset, the key loses any deadline.
+   * A `ttl` must be positive. Unset, the key loses any deadline.
    *
    * @generated from field: ingot.v1.Expiry expiry = 3;
    */
@@ -40,7 +40,7 @@ export type SetRequest = Message<"ingot.v1.SetRequest"> & {
    */
   condition: {
     /**
-     * Write only if the key does not exist (NX).
+     * Write only if the key does not exist (NX). Must be true.
      *
      * @generated from field: bool if_missing = 4;
      */
@@ -48,7 +48,7 @@ export type SetRequest = Message<"ingot.v1.SetRequest"> & {
     case: "ifMissing";
   } | {
     /**
-     * Write only if the key exists (XX).
+     * Write only if the key exists (XX). Must be true.
      *
      * @generated from field: bool if_exists = 5;
      */
@@ -179,7 +179,7 @@ export type GetExRequest = Message<"ingot.v1.GetExRequest"> & {
   key?: string | undefined;
 
   /**
-   * Must be positive. Unset, the deadline stays.
+   * A `ttl` must be positive. Unset, the deadline stays.
    *
    * @generated from field: ingot.v1.Expiry expiry = 2;
    */
@@ -329,7 +329,7 @@ export type MSetRequest = Message<"ingot.v1.MSetRequest"> & {
   entries: Entry[];
 
   /**
-   * Must be positive. Unset, the keys lose any deadline.
+   * A `ttl` must be positive. Unset, the keys lose any deadline.
    *
    * @generated from field: ingot.v1.Expiry expiry = 2;
    */
@@ -565,7 +565,7 @@ export type IncrByRequest = Message<"ingot.v1.IncrByRequest"> & {
   increment?: bigint | undefined;
 
   /**
-   * Must be positive. Unset, the deadline stays.
+   * A `ttl` must be positive. Unset, the deadline stays.
    *
    * @generated from field: ingot.v1.Expiry expiry = 3;
    */
@@ -665,7 +665,7 @@ export type IncrByFloatRequest = Message<"ingot.v1.IncrByFloatRequest"> & {
   increment: string;
 
   /**
-   * Must be positive. Unset, the deadline stays.
+   * A `ttl` must be positive. Unset, the deadline stays.
    *
    * @generated from field: ingot.v1.Expiry expiry = 3;
    */

@@ -5,6 +5,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.rpc.ErrorInfo;
 import io.github.ingotdb.v1.ErrorReason;
 import io.github.ingotdb.v1.ImportRowsResponse;
+import io.github.ingotdb.v1.OperationError;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.protobuf.StatusProto;
@@ -33,7 +34,7 @@ public class IngotException extends RuntimeException {
     return reason;
   }
 
-  static IngotException of(io.github.ingotdb.v1.Error error) {
+  static IngotException of(OperationError error) {
     Status.Code code = Status.fromCodeValue(error.getCode()).getCode();
     return new IngotException(error.getMessage(), code, error.getReason(), null);
   }
