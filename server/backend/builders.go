@@ -102,35 +102,49 @@ func (b *RowsBuilder) Add(exists bool, cells [][]byte) {
 }
 
 func (b *RowsBuilder) newRow(exists bool, cells [][]byte) *pb.FoundRow {
-	row, asBinary := rowKind.New(b.arena), b.request.GetBinary()
+	row := rowKind.New(b.arena)
 	if row.Exists = NewBool(exists); !exists {
 		return row
 	}
+	size := 0
 	for i, cell := range cells {
-		if asBinary = asBinary || !utf8.Valid(cell); cell == nil {
+		if size += len(cell); cell == nil {
 			row.Nulls = append(row.Nulls, uint32(i))
 		}
 	}
-	if asBinary {
+	if !b.request.GetBinary() {
+		row.Values = b.textOf(cells, size)
+	}
+	if row.Values == nil {
 		row.BinaryValues = fastpb.Blobs.Make(b.arena, len(cells))
 		copy(row.BinaryValues, cells)
-		return row
-	}
-	row.Values = fastpb.Strings.Make(b.arena, len(cells))
-	for i, cell := range cells {
-		row.Values[i] = b.keepText(cell)
 	}
 	return row
 }
 
-func (b *RowsBuilder) keepText(cell []byte) string {
-	const sharedBytes = 4096
-	if len(cell) > b.text.Cap()-b.text.Len() {
+// textOf returns nil unless every cell is UTF-8. They are if they are when joined, and none starts
+// within a character.
+func (b *RowsBuilder) textOf(cells [][]byte, size int) []string {
+	const sharedBytes = 8 << 10
+	if size > b.text.Cap()-b.text.Len() {
 		b.text.Reset()
-		b.text.Grow(max(len(cell), min(sharedBytes, 64*len(b.request.GetKeys()))))
+		b.text.Grow(max(size, min(sharedBytes, size*len(b.request.GetKeys()))))
 	}
-	b.text.Write(cell)
-	return b.text.String()[b.text.Len()-len(cell):]
+	for _, cell := range cells {
+		if len(cell) > 0 && !utf8.RuneStart(cell[0]) {
+			return nil
+		}
+		b.text.Write(cell)
+	}
+	joined := b.text.String()[b.text.Len()-size:]
+	if !utf8.ValidString(joined) {
+		return nil
+	}
+	values := fastpb.Strings.Make(b.arena, len(cells))
+	for i, cell := range cells {
+		values[i], joined = joined[:len(cell)], joined[len(cell):]
+	}
+	return values
 }
 
 // Finish completes the reply.
