@@ -53,6 +53,8 @@ type rowGroup struct {
 	rows []stagedRow
 	// data holds each row's key and then its cells, of which a delete has none.
 	data []byte
+	// applied counts the leading rows that have their true outcome.
+	applied int
 }
 
 type stagedRow struct {
@@ -148,6 +150,8 @@ func (im *Importer) stage(into *portion, first, end int) {
 				continue
 			}
 		}
+		// Setting the usual outcome here, in order, keeps the cores from writing to the same cache lines later.
+		im.outcomes[row] = RowWritten
 		into.filled.add(shardOf(hash))
 		group.data = data
 		group.rows = append(group.rows, stagedRow{hash, uint32(row), uint32(len(key)), uint32(len(data) - cellsAt)})
@@ -218,7 +222,7 @@ func (im *Importer) applyAllOrNone() (Commit, error) {
 			im.store.shards[number].keys.PrefetchBucket(only.groups[number].rows[0].hash)
 		}
 		for row, outcome := range im.outcomes {
-			if outcome == RowPending && im.wouldReject(tx, row) {
+			if outcome == RowWritten && im.wouldReject(tx, row) {
 				return nil
 			}
 		}
@@ -251,14 +255,19 @@ func (im *Importer) applyLocked(tx *Tx) error {
 	return nil
 }
 
+// emptyGroups ends a run. The rows that it did not get to are pending again.
 func (im *Importer) emptyGroups() {
 	for i := range im.portions {
 		p := &im.portions[i]
 		for number := range p.filled.ascending {
-			if group := &p.groups[number]; cap(group.data) > maxKeptGroupBytes {
+			group := &p.groups[number]
+			for _, row := range group.rows[group.applied:] {
+				im.outcomes[row.row] = RowPending
+			}
+			if cap(group.data) > maxKeptGroupBytes {
 				*group = rowGroup{}
 			} else {
-				*group = rowGroup{group.rows[:0], group.data[:0]}
+				*group = rowGroup{rows: group.rows[:0], data: group.data[:0]}
 			}
 		}
 		p.filled = shardSet{}

@@ -26,10 +26,14 @@ func (im *Importer) applyGroup(tx *Tx, shardNumber int, group *rowGroup) error {
 		tx.findLive(&p)
 		outcome, err := im.applyRow(tx, &p, int(row.row), cells)
 		if err != nil {
+			group.applied = i
 			return err
 		}
-		im.outcomes[row.row] = outcome
+		if outcome != RowWritten {
+			im.outcomes[row.row] = outcome
+		}
 	}
+	group.applied = len(rows)
 	return nil
 }
 

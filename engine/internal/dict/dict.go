@@ -37,6 +37,10 @@ func (d *Dict[V]) Use(value V) uint32 {
 
 // Add numbers a value that is not present, with one use.
 func (d *Dict[V]) Add(value V) uint32 {
+	if d.uses == nil {
+		// A whole cache line, or the counts of shards that two cores are filling would share one.
+		d.uses = make([]int, 0, 8)
+	}
 	var id uint32
 	if last := len(d.free) - 1; last >= 0 {
 		id, d.free = d.free[last], d.free[:last]
