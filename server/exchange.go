@@ -25,7 +25,8 @@ type exchange struct {
 }
 
 func newExchange(call *wire.Call, message wire.Message) exchange {
-	return exchange{ctx: call.Context(), message: message, arena: fastpb.NewArena(), meter: call.NewMeter()}
+	size := len(message.Data)
+	return exchange{ctx: call.Context(), message: message, arena: fastpb.NewArena(size), meter: call.NewMeter(size)}
 }
 
 // decode fills a request, which lasts until encode.

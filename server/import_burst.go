@@ -82,7 +82,9 @@ func (im *rowImport) acceptBurst(first wire.Message, inbox *wire.Inbox) error {
 func (im *rowImport) applyJoined() (applied bool, err error) {
 	im.readClock()
 	batch, limit := &im.batch, im.options.MaxRejects
-	batch.FillFromRows(im.burst.joined, &im.rules)
+	if rest := batch.FillFromRows(im.burst.joined, &im.rules); len(rest) > 0 {
+		return false, nil
+	}
 	batch.AllOrNone = limit >= 0 && im.state.account.rejected+uint64(batch.Count) > uint64(limit)
 	if batch.AllOrNone && slices.Contains(batch.Outcomes, backend.RowExcluded) {
 		return false, nil

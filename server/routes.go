@@ -176,7 +176,7 @@ type stream struct {
 }
 
 func (st *stream) send(response fastpb.Message) error {
-	meter := st.NewMeter()
+	meter := st.NewMeter(0)
 	defer meter.Release()
 	if err := meter.Encode(response); err != nil {
 		return err

@@ -7,16 +7,13 @@ package fastpb
 
 import (
 	"bytes"
+	"math"
 	"reflect"
 	"sync"
 )
 
-const (
-	// maxChunkBytes bounds what a kind allocates ahead of need.
-	maxChunkBytes = 256 << 10
-	// An arena that has outgrown maxKeptBytes is not kept.
-	maxKeptBytes = 2 << 20
-)
+// maxChunkBytes bounds what a kind allocates ahead of need.
+const maxChunkBytes = 256 << 10
 
 // Message is a message of gen/. It has vtprotobuf's encoder too.
 type Message interface {
@@ -34,15 +31,38 @@ type Arena struct {
 	used      []slabOfAnyKind
 	borrowed  []*[]byte
 	keptBytes int
+	class     *sizeClass
 	// While a message is decoded to last, lastingBytes is its size, and copies is as for UnmarshalCopy.
 	lastingBytes int
 	copies       bool
 }
 
-var arenas = sync.Pool{New: func() any { return &Arena{slabs: make([]slabOfAnyKind, kindCount)} }}
+// sizeClass is the arenas for messages of up to a size. Were they all one pool, each tiny call that has
+// to wait might sit on an arena that a large one had grown.
+type sizeClass struct {
+	messageBytes, maxKeptBytes int
+	arenas                     sync.Pool
+}
 
-// NewArena returns an arena. Unless [Arena.Recycle] ends it, its objects last like any others.
-func NewArena() *Arena { return arenas.Get().(*Arena) }
+var sizeClasses = [...]sizeClass{
+	{messageBytes: 512, maxKeptBytes: 64 << 10},
+	{messageBytes: 2 << 10, maxKeptBytes: 256 << 10},
+	{messageBytes: 8 << 10, maxKeptBytes: 1 << 20},
+	{messageBytes: math.MaxInt, maxKeptBytes: 2 << 20},
+}
+
+// NewArena returns an arena for a message of a size, or for the reply to it. Unless [Arena.Recycle] ends
+// it, its objects last like any others.
+func NewArena(messageBytes int) *Arena {
+	class := &sizeClasses[0]
+	for i := 1; messageBytes > class.messageBytes; i++ {
+		class = &sizeClasses[i]
+	}
+	if a, ok := class.arenas.Get().(*Arena); ok {
+		return a
+	}
+	return &Arena{slabs: make([]slabOfAnyKind, kindCount), class: class}
+}
 
 // Recycle ends the arena and every object from it.
 func (a *Arena) Recycle() {
@@ -52,14 +72,14 @@ func (a *Arena) Recycle() {
 	for _, buffer := range a.borrowed {
 		Buffers.Put(buffer)
 	}
-	if a.borrowed = nil; a.keptBytes > maxKeptBytes {
+	if a.borrowed = nil; a.keptBytes > a.class.maxKeptBytes {
 		return
 	}
 	for _, s := range a.used {
 		s.wipe()
 	}
 	a.used = a.used[:0]
-	arenas.Put(a)
+	a.class.arenas.Put(a)
 }
 
 // Room returns an empty slice, not nil, that has this capacity.
@@ -88,14 +108,14 @@ func decodeToKeep(data []byte, message Message, copies bool) error {
 		}
 		return message.Decode(data, nil)
 	}
-	a := NewArena()
+	a := NewArena(len(data))
 	a.lastingBytes, a.copies = len(data), copies
 	err := message.Decode(data, a)
 	for _, s := range a.used {
 		a.keptBytes -= s.giveAway(len(data))
 	}
 	a.used, a.lastingBytes, a.copies = a.used[:0], 0, false
-	arenas.Put(a)
+	a.class.arenas.Put(a)
 	return err
 }
 

@@ -3,6 +3,7 @@ package fastpb_test
 import (
 	"bytes"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -103,7 +104,7 @@ func TestEveryMessageDecodesAsTheReferenceDoes(t *testing.T) {
 			if err := proto.Unmarshal(data, want); err != nil {
 				t.Fatal(err)
 			}
-			arena := fastpb.NewArena()
+			arena := fastpb.NewArena(len(data))
 			for name, decode := range map[string]func(message) error{
 				"an arena":      func(m message) error { return m.Decode(data, arena) },
 				"no arena":      func(m message) error { return m.Decode(data, nil) },
@@ -125,7 +126,7 @@ func TestUnmarshalledMessagesOutliveLaterOnes(t *testing.T) {
 	var got, want [200]pb.BatchResponse
 	for i := range got {
 		data := encodeRandom(t, random, of)
-		arena := fastpb.NewArena()
+		arena := fastpb.NewArena(len(data))
 		if proto.Unmarshal(data, &want[i]) != nil || fastpb.UnmarshalCopy(data, &got[i]) != nil || new(pb.BatchResponse).Decode(data, arena) != nil {
 			t.Fatal("a valid message was refused")
 		}
@@ -137,6 +138,25 @@ func TestUnmarshalledMessagesOutliveLaterOnes(t *testing.T) {
 			t.Fatalf("message %d has become %v, from %v", i, &got[i], &want[i])
 		}
 	}
+}
+
+func TestASmallMessageGetsNoArenaThatALargeOneGrew(t *testing.T) {
+	var before, after runtime.MemStats
+	var held []*fastpb.Arena
+	runtime.GC()
+	runtime.ReadMemStats(&before)
+	for range 200 {
+		large := fastpb.NewArena(32 << 10)
+		fastpb.Strings.Make(large, 16<<10)
+		large.Recycle()
+		held = append(held, fastpb.NewArena(20))
+	}
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	if each := (int64(after.HeapAlloc) - int64(before.HeapAlloc)) / int64(len(held)); each > 64<<10 {
+		t.Errorf("each holds %d bytes", each)
+	}
+	runtime.KeepAlive(held)
 }
 
 func TestAppendingToAValueLeavesItsNeighbourAlone(t *testing.T) {

@@ -15,6 +15,11 @@ func (f osFile) Allocate(from, to int64) error {
 	return err
 }
 
+func (f osFile) OverwritesInPlace() bool {
+	var system unix.Statfs_t
+	return unix.Fstatfs(int(f.Fd()), &system) == nil && (system.Type == unix.EXT4_SUPER_MAGIC || system.Type == unix.XFS_SUPER_MAGIC)
+}
+
 func (f osFile) StartSync(offset, length int64) {
 	// Without a wait flag this consumes no write error: Sync still reports it.
 	_ = unix.SyncFileRange(int(f.Fd()), offset, length, unix.SYNC_FILE_RANGE_WRITE)

@@ -37,6 +37,8 @@ type File interface {
 	// even when the disk is full.
 	Allocate(from, to int64) error
 	Truncate(size int64) error
+	// OverwritesInPlace reports whether writing a block again is known to take no more space.
+	OverwritesInPlace() bool
 	// StartSync begins writing a range out, so that a later Sync has less to wait for.
 	StartSync(offset, length int64)
 	Sync() error

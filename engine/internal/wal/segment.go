@@ -19,6 +19,7 @@ type segment struct {
 	base      Position
 	allocated int64
 	leastSize int64 // as the header has it
+	inPlace   bool
 
 	// These belong to whoever writes frames.
 	primed      int64
@@ -30,7 +31,7 @@ func createSegment(dir vfs.Dir, seed uint64, info fileInfo) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &segment{file: file, salt: salt{seed, info.Number}, base: info.Base, leastSize: firstAllocationBytes}
+	s := &segment{file: file, salt: salt{seed, info.Number}, base: info.Base, leastSize: firstAllocationBytes, inPlace: file.OverwritesInPlace()}
 	if err = s.allocate(firstAllocationBytes); err == nil {
 		if _, err = file.WriteAt(fileHeader(s.leastSize), 0); err == nil {
 			err = mustSync(file)
@@ -61,13 +62,14 @@ var zeros [allocationUnitBytes]byte
 
 // prime follows the write of a frame, and in a run of small ones writes zeros over some of the allocated
 // space after it. The first write to a block changes the file's metadata, which doubles the time of an
-// fsync; this pays for many commits at once. Large frames would gain less than the writing costs.
+// fsync; this pays for many commits at once. Large frames would gain less than the writing costs,
+// and a copy-on-write file system nothing.
 func (s *segment) prime(frameBytes int, end, allocated int64) error {
 	const maxSmallBytes, minRun, aheadBytes = 128 << 10, 8, 512 << 10
 	if s.smallFrames++; frameBytes > maxSmallBytes {
 		s.smallFrames = 0
 	}
-	if s.smallFrames < minRun || end <= s.primed {
+	if !s.inPlace || s.smallFrames < minRun || end <= s.primed {
 		return nil
 	}
 	limit := min(end+aheadBytes, allocated)

@@ -72,7 +72,7 @@ func Read(r io.Reader) iter.Seq2[*pb.DumpResponse, error] {
 				}
 				break
 			}
-			page, arena := &pb.DumpResponse{}, fastpb.NewArena()
+			page, arena := &pb.DumpResponse{}, fastpb.NewArena(len(payload))
 			if err = page.Decode(payload, arena); err == nil && !yield(page, nil) {
 				return
 			}

@@ -138,6 +138,8 @@ func (f *file) Size() (size int64, err error) {
 	return size, err
 }
 
+func (*file) OverwritesInPlace() bool { return true }
+
 func (*file) StartSync(_, _ int64) {}
 
 // Sync covers only what was written before it began, and lets others run meanwhile. Only one may run on
