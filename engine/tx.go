@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"context"
 	"fmt"
-	"math/bits"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -51,14 +49,6 @@ type Tx struct {
 	borrowed *bitmap.Bitmap
 }
 
-// Meter is where the bytes of results come from.
-type Meter interface {
-	// Take is asked before memory is taken for a result. Its error fails the command.
-	Take(bytes int) error
-	// Room returns an empty slice, not nil, that has this capacity.
-	Room(capacity int) []byte
-}
-
 // access is what a transaction may do to its shards.
 type access uint8
 
@@ -69,61 +59,6 @@ const (
 	tending
 	writing
 )
-
-type shardSet [(allShards + 63) / 64]uint64
-
-func (s *shardSet) add(number int)      { s[number/64] |= 1 << (number % 64) }
-func (s *shardSet) has(number int) bool { return s[number/64]>>(number%64)&1 != 0 }
-
-// ascending yields the members in the order in which shards are locked.
-func (s *shardSet) ascending(yield func(int) bool) {
-	for i, word := range s {
-		for ; word != 0; word &= word - 1 {
-			if !yield(i*64 + bits.TrailingZeros64(word)) {
-				return
-			}
-		}
-	}
-}
-
-func onlyShard(number int) (s shardSet) {
-	s.add(number)
-	return s
-}
-
-// Commit is the durability of what a Tx did and saw. The zero Commit has nothing to wait for.
-type Commit struct {
-	log *wal.Log
-	// required must be acknowledged for a write to count. Reads wait only for the removal of what they
-	// saw expired, so that it cannot come back with a clock that steps back; they go on if the disk fails.
-	required, courtesy wal.Position
-}
-
-// Join returns the commit that covers both.
-func (c Commit) Join(other Commit) Commit {
-	if c.log == nil {
-		return other
-	}
-	return Commit{c.log, max(c.required, other.required), max(c.courtesy, other.courtesy)}
-}
-
-// Done reports whether Wait would return nil at once.
-func (c Commit) Done() bool { return c.log == nil || c.log.Acknowledged(max(c.required, c.courtesy)) }
-
-// Wait returns nil once the result may be acknowledged.
-func (c Commit) Wait(ctx context.Context) error {
-	if c.Done() {
-		return nil
-	}
-	err := c.log.Wait(ctx, max(c.required, c.courtesy))
-	switch {
-	case err == nil || ctx.Err() != nil:
-		return err
-	case c.log.Acknowledged(c.required):
-		return nil
-	}
-	return fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
-}
 
 // View runs commands that only read. They may see a write whose commit is still pending.
 func (s *Store) View(keys []string, run func(*Tx) error) (Commit, error) {
@@ -170,8 +105,6 @@ func (s *Store) prefetch(hashes []uint64) {
 		}
 	}
 }
-
-func shardOf(hash uint64) int { return int(hash % dataShards) }
 
 var txPool = sync.Pool{New: func() any { return &Tx{borrowed: bitmap.New()} }}
 
@@ -319,37 +252,4 @@ func (tx *Tx) findLive(p *place) {
 		tx.expire(p, noLimit)
 		p.find()
 	}
-}
-
-// take asks the meter for the memory of a result.
-func (tx *Tx) take(size int) error {
-	const bytesPerResult = 8
-	if tx.Meter == nil {
-		return nil
-	}
-	return tx.Meter.Take(size + bytesPerResult)
-}
-
-// room returns an empty slice for a result, if the meter allows it. The slice is not nil.
-func (tx *Tx) room(capacity int) ([]byte, error) {
-	if err := tx.take(capacity); err != nil {
-		return nil, err
-	}
-	return tx.allocate(capacity), nil
-}
-
-func (tx *Tx) allocate(capacity int) []byte {
-	if tx.Meter == nil {
-		return make([]byte, 0, capacity)
-	}
-	return tx.Meter.Room(capacity)
-}
-
-// keep copies a result out of the store. The copy is never nil.
-func (tx *Tx) keep(data []byte) ([]byte, error) {
-	room, err := tx.room(len(data))
-	if err != nil {
-		return nil, err
-	}
-	return append(room, data...), nil
 }

@@ -80,7 +80,9 @@ func (d *dumper) addHash(key []byte, item *engine.Item) error {
 	endEntry := func(more bool) error {
 		entry := dumpEntryKind.New(d.arena)
 		entry.Key, entry.DeadlineMs, entry.Continues = key, item.DeadlineMs, more
-		entry.NewHash(d.arena).Fields = append(dumpFieldListKind.Make(d.arena, len(d.fields))[:0], d.fields...)
+		hash := entry.NewHash(d.arena)
+		hash.Fields = dumpFieldListKind.Make(d.arena, len(d.fields))
+		copy(hash.Fields, d.fields)
 		d.page.Entries = append(d.page.Entries, entry)
 		added := len(key) + size
 		d.fields, size = d.fields[:0], 0
@@ -90,7 +92,8 @@ func (d *dumper) addHash(key []byte, item *engine.Item) error {
 		if size > 0 && size+len(value) >= backend.PageBytes {
 			err = endEntry(true)
 		}
-		both, field := append(append(d.arena.Room(len(name)+len(value)), name...), value...), dumpFieldKind.New(d.arena)
+		both, field := d.arena.Room(len(name)+len(value)), dumpFieldKind.New(d.arena)
+		both = append(append(both, name...), value...)
 		field.Name, field.Value, field.DeadlineMs = both[:len(name):len(name)], both[len(name):], deadlineMs
 		d.fields = append(d.fields, field)
 		size += len(both) + dumpItemBytes

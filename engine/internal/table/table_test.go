@@ -51,6 +51,22 @@ func eachAllocator(t *testing.T, test func(*testing.T, *Table)) {
 	t.Run("heap", func(t *testing.T) { test(t, New(1, nil)) })
 }
 
+// Only a clash of hashes brings such keys together, so a model test would hardly ever.
+func TestPackedKeyIsNoOtherSpellingOfItsNumber(t *testing.T) {
+	table := New(1, new(slab.Pool))
+	defer table.Clear()
+	var stored storedKey
+	table.pack([]byte("user:1"), &stored)
+	if table.pack([]byte("user:10"), &stored); stored.prefix == 0 {
+		t.Fatal("the key is not packed")
+	}
+	for _, key := range []string{"user:10", "user:010", "user:1", "user:", "user:0:", "user:100", "usex:10", "10", "user:18446744073709551626"} {
+		if got := table.isKey(&stored, []byte(key)); got != (key == "user:10") {
+			t.Errorf("isKey(%q) is %v", key, got)
+		}
+	}
+}
+
 func TestAgreesWithAMap(t *testing.T) {
 	eachAllocator(t, func(t *testing.T, table *Table) {
 		rng, model := rand.New(rand.NewPCG(1, 2)), map[string]stored{}

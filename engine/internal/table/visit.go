@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/ingotdb/ingot/engine/internal/raw"
 )
 
 // Visitor is given a key and its record, both for the length of the call. It must not change the
@@ -54,6 +56,7 @@ func (t *Table) Scan(cursor uint64, visit Visitor) (next uint64, done bool) {
 	)
 	for home := t.index.home(cursor); home < t.index.buckets; home++ {
 		candidates = candidates[:0]
+		t.prefetchRecords(t.index.bucket(t.index.next(home)))
 		for i, left := home, t.index.buckets; left > 0; i, left = t.index.next(i), left-1 {
 			b := t.index.bucket(i)
 			for slot, tag := range b[:bucketSlots] {
@@ -78,6 +81,14 @@ func (t *Table) Scan(cursor uint64, visit Visitor) (next uint64, done bool) {
 		}
 	}
 	return 0, true
+}
+
+func (t *Table) prefetchRecords(b *bucket) {
+	for slot, tag := range b[:bucketSlots] {
+		if tag != 0 {
+			raw.Prefetch(&t.at(b.ref(slot))[0])
+		}
+	}
 }
 
 // Random visits keys picked uniformly and independently, until visit declines or the table is empty.
