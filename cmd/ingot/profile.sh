@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 scratch=$(mktemp -d)
 address=127.0.0.1:16060
-go build -pgo=off -o "$scratch" ./cmd/ingot ./cmd/ingot-bench
+go build -pgo=off -trimpath -o "$scratch" ./cmd/ingot ./cmd/ingot-bench
 
 # The servers come and go, one at a time, so the profile is taken a second at a time.
 for ((i = 0; ; i++)); do
