@@ -66,7 +66,7 @@ func (s *Server) registerServices() error {
 					StreamName:    string(method.Name()),
 					ClientStreams: method.IsStreamingClient(),
 					ServerStreams: method.IsStreamingServer(),
-					Handler:       s.serveStream(fullName, to, schema),
+					Handler:       s.serveStream(to, schema),
 				})
 			case !streams && to.unary != nil:
 				description.Methods = append(description.Methods, grpc.MethodDesc{
@@ -132,15 +132,11 @@ func (s *Server) serveUnary(fullName string, to route, schema *wire.Schema) grpc
 	}
 }
 
-func (s *Server) serveStream(fullName string, to route, schema *wire.Schema) grpc.StreamHandler {
-	announces := s.options.OnTransfer != nil && fullName != pb.BatchService_Pipeline_FullMethodName
+func (s *Server) serveStream(to route, schema *wire.Schema) grpc.StreamHandler {
 	return func(_ any, raw grpc.ServerStream) error {
 		ctx := raw.Context()
 		err := s.admit(ctx, to.role)
 		if err == nil {
-			if announces {
-				defer s.options.OnTransfer()()
-			}
 			err = to.stream(&stream{Call: s.transport.NewCall(ctx), raw: raw, schema: schema})
 		}
 		if err != nil {

@@ -49,8 +49,6 @@ type Options struct {
 	Tracing trace.TracerProvider
 	// Now is the clock that expiries are checked against. It defaults to [time.Now].
 	Now func() time.Time
-	// OnTransfer, if set, is called when a stream other than a pipeline starts, and its result when that ends.
-	OnTransfer func() (ended func())
 }
 
 // Server is a gRPC server for one backend. It can listen before it has that backend, so that health

@@ -84,8 +84,7 @@ func (f *serveFlags) serve(ctx context.Context) error {
 	}
 	defer listener.Close()
 
-	var spare pacer.SpareThread
-	options := server.Options{Version: version(), Logger: logger, TLS: f.tls, TokenFile: f.tokenFile, OnTransfer: spare.Hold}
+	options := server.Options{Version: version(), Logger: logger, TLS: f.tls, TokenFile: f.tokenFile}
 	stopObserving, err := f.observe.start(ctx, &options, f.insecure)
 	if err != nil {
 		return err
@@ -98,10 +97,9 @@ func (f *serveFlags) serve(ctx context.Context) error {
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(listener) }()
 	go pacer.Run(ctx)
+	pacer.KeepSpareThread()
 
-	recovered := spare.Hold()
 	data, err := f.storage.open(ctx, logger, options.Metrics)
-	recovered()
 	if err != nil {
 		shutDown(srv)
 		return err
