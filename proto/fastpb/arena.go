@@ -1,8 +1,8 @@
 // Package fastpb supports the decoders that protoc-gen-go-fastpb writes into gen/.
 //
 // A small operation is half a dozen Go objects on its way in and as many on its way out, and allocating
-// them one by one costs more than running it. These decoders take them from an [Arena] instead, which
-// also serves the reply and is then used again, while it is still in the cache.
+// them one by one costs more than running it. These decoders take them from an [Arena] instead, as
+// the server does for a reply. An arena is used again while it is still in the cache.
 package fastpb
 
 import (
