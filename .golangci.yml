@@ -32,9 +32,9 @@ linters:
           deny:
             - { pkg: github.com/ingotdb/ingot/clients, desc: the server does not call itself }
         unsafe:
-          files: ["$all", "!${base-path}/engine/internal/raw/**"]
+          files: ["$all", "!${base-path}/engine/raw/**"]
           deny:
-            - { pkg: unsafe, desc: unsafe code stays in engine/internal/raw }
+            - { pkg: unsafe, desc: unsafe code stays in engine/raw }
   exclusions:
     generated: strict
     presets: [std-error-handling]

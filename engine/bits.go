@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/ingotdb/ingot/engine/bitmap"
-	"github.com/ingotdb/ingot/engine/internal/raw"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // bitsOf returns a string as a bitmap, to be read before anything changes.

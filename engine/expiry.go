@@ -3,8 +3,8 @@ package engine
 import (
 	"math"
 
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // Expiry says what a command does to a deadline. The zero Expiry is the command's own default.

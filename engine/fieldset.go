@@ -8,9 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
 	"github.com/ingotdb/ingot/engine/internal/wal"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 const (

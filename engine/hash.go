@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"github.com/ingotdb/ingot/engine/internal/cell"
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
 	"github.com/ingotdb/ingot/engine/number"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // Field is a hash field with its value.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/ingotdb/ingot/engine/internal/cell"
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // A packed hash's payload is one cell for each name of its field-set, if it has one, and then pairs of

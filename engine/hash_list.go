@@ -4,8 +4,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/ingotdb/ingot/engine/glob"
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // Parts selects what a listing copies of each field.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ingotdb/ingot/engine/internal/raw"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 func (s *Store) progressPlace(id string) place {

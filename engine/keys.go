@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // Type is what a key holds.

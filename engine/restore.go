@@ -2,8 +2,8 @@ package engine
 
 import (
 	"github.com/ingotdb/ingot/engine/bitmap"
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // Whole is a complete value to restore: a hash if it has fields, else a bitmap if it has one, else plain.

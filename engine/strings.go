@@ -6,8 +6,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/number"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // openString is a string during one command. A missing key is an empty string.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/ingotdb/ingot/engine/bitmap"
 	"github.com/ingotdb/ingot/engine/internal/cell"
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/table"
 	"github.com/ingotdb/ingot/engine/internal/wal"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // Tx runs commands on a fixed set of keys, isolated from all others and at one reading of the clock.

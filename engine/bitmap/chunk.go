@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ingotdb/ingot/engine/bitmap/internal/kernel"
-	"github.com/ingotdb/ingot/engine/internal/raw"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 const (

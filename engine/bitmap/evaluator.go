@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/ingotdb/ingot/engine/bitmap/internal/kernel"
-	"github.com/ingotdb/ingot/engine/internal/raw"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // A piece is the value of a node under one key. Its count decides whether it is

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/ingotdb/ingot/engine/internal/raw"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // leaveCore moves the calling thread to another of the cores that it may use. It is only a hint, so it

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/ingotdb/ingot/engine/internal/raw"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // Size is the length of every slab.

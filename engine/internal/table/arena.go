@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/slab"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // ref locates a record: its block's number in the high half, and its offset there in the low half.

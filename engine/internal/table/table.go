@@ -14,8 +14,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/ingotdb/ingot/engine/internal/dict"
-	"github.com/ingotdb/ingot/engine/internal/raw"
 	"github.com/ingotdb/ingot/engine/internal/slab"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // Table is a map from keys to records.
