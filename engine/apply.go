@@ -59,7 +59,11 @@ func (p *place) apply(e *effect) (changedBits int) {
 			Deadline: e.deadline, FieldDeadline: e.fieldDeadline,
 		})
 	case opFields:
-		p.applyFields(e.data)
+		if e.like != nil {
+			p.applyFieldsToTable(e.like.Clone(), nil)
+		} else {
+			p.applyFields(e.data)
+		}
 	case opPatch:
 		p.applyPatch(int64(e.arg), e.data)
 	case opBits:

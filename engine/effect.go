@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/ingotdb/ingot/engine/bitmap"
+	"github.com/ingotdb/ingot/engine/internal/table"
 )
 
 // op is the kind of an effect. The numbers are part of the format.
@@ -64,6 +65,8 @@ type effect struct {
 	set     *fieldSet
 	bits    *bitmap.Bitmap
 	offsets []uint32
+	// like may be a table with just the fields that an opFields gives a missing key. Cloning is quicker.
+	like *table.Table
 
 	// removal marks an effect that adds no data, and so is allowed when memory or disk is short.
 	removal bool

@@ -136,27 +136,32 @@ type Lifetime struct {
 	DeadlineMs int64
 }
 
+// isDue reports whether a deadline has come. It reads no clock for 0.
+func (tx *Tx) isDue(dueMs int64) bool { return dueMs != 0 && dueMs <= tx.NowMs() }
+
+// isDue is the same outside a transaction.
+func (s *Store) isDue(dueMs int64) bool { return dueMs != 0 && dueMs <= s.nowMs() }
+
 const noLimit = math.MaxInt
 
 // expire removes a key that is due or, of a large hash, about limit of its fields. It returns how many
 // things went. The removal is an effect like any other, so it precedes later writes in the log and is
 // not undone by a clock that steps back.
 func (tx *Tx) expire(p *place, limit int) (removed int) {
-	now := tx.NowMs()
 	e := effect{op: opDelete, key: p.key, removal: true}
-	if p.Deadline == 0 || p.Deadline > now {
+	if !tx.isDue(p.Deadline) {
 		e.op = opFields
 		drop := func(name string) {
 			e.data = (&field{name: name}).appendPair(e.data)
 			removed++
 		}
 		if v := p.value(); v.fields != nil {
-			for _, name := range v.fields.TakeDue(now, limit) {
+			for _, name := range v.fields.TakeDue(tx.NowMs(), limit) {
 				drop(raw.String(name))
 			}
 		} else {
 			v.eachField(func(f field) bool {
-				if f.deadline != 0 && f.deadline <= now {
+				if tx.isDue(f.deadline) {
 					drop(f.name)
 				}
 				return true
@@ -183,8 +188,7 @@ func (tx *Tx) expire(p *place, limit int) (removed int) {
 // sweep removes about limit of a locked shard's expired keys and fields, and reports whether more are due.
 func (tx *Tx) sweep(number, limit int) (more bool) {
 	sh := &tx.store.shards[number]
-	isDue := func() bool { return sh.keys.Due() != 0 && sh.keys.Due() <= tx.NowMs() }
-	if !isDue() {
+	if !tx.isDue(sh.keys.Due()) {
 		return false
 	}
 	tx.changed.add(number)
@@ -194,19 +198,19 @@ func (tx *Tx) sweep(number, limit int) (more bool) {
 		p.find()
 		limit -= tx.expire(&p, max(limit, 1))
 	}
-	return isDue()
+	return tx.isDue(sh.keys.Due())
 }
 
 const sweepStep = 1000
 
 // viewSwept runs a function on a shard that holds nothing expired. It gets there in bounded steps.
-func (s *Store) viewSwept(number int, run func(*Tx, *shard) error) (commit Commit, err error) {
+func (s *Store) viewSwept(number int, access access, run func(*shard)) (commit Commit, err error) {
 	for more := true; more && err == nil; {
-		commit, err = s.transact(onlyShard(number), tending, func(tx *Tx) error {
-			if more = tx.sweep(number, sweepStep); more {
-				return nil
+		commit, err = s.transact(onlyShard(number), access, func(tx *Tx) error {
+			if more = tx.sweep(number, sweepStep); !more {
+				run(&s.shards[number])
 			}
-			return run(tx, &s.shards[number])
+			return nil
 		})
 	}
 	return commit, err

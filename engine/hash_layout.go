@@ -110,7 +110,15 @@ func (v *value) countFields() (count int) {
 	if v.fields != nil {
 		return v.fields.Len()
 	}
-	v.eachField(func(field) bool { count++; return true })
+	var c cell.Cell
+	rest := v.Payload
+	for range v.sharedNames() {
+		c, _, rest = cell.Cut(rest)
+		count += min(len(c), 1)
+	}
+	for ; len(rest) > 0; count++ {
+		_, rest = cutPair(rest)
+	}
 	return count
 }
 
@@ -322,6 +330,9 @@ func (v *value) eachEffect(key []byte, pieceBytes int, emit func(effect) error) 
 		whole.op, whole.data, whole.set, whole.fieldDeadline = opRow, v.Payload, v.set, v.FieldDeadline
 	case kindTable:
 		var pairs []byte
+		if v.fields != nil {
+			pairs = make([]byte, 0, min(int(v.fields.DataBytes()), pieceBytes))
+		}
 		err = emit(effect{op: opDelete, key: key})
 		v.eachField(func(f field) bool {
 			if len(pairs) >= pieceBytes && err == nil {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/ingotdb/ingot/engine/glob"
 	"github.com/ingotdb/ingot/engine/internal/table"
@@ -27,20 +28,22 @@ type fieldList struct {
 }
 
 func (l *fieldList) add(f field) bool {
-	var name, value []byte
+	var kept Field
 	if l.parts&Names != 0 {
+		var name []byte
 		name, l.err = l.tx.keep(raw.Bytes(f.name))
+		kept.Name = raw.String(name)
 	}
 	if l.parts&Values != 0 && l.err == nil {
-		value, l.err = l.tx.keepCell(f.cell)
+		kept.Value, l.err = l.tx.keepCell(f.cell)
 	}
-	l.fields = append(l.fields, Field{Name: raw.String(name), Value: value})
-	l.bytes += len(name) + len(value)
+	l.fields = append(l.fields, kept)
+	l.bytes += len(kept.Name) + len(kept.Value)
 	return l.err == nil
 }
 
-// HGetAll appends a hash's fields to dst, and applies an expiry to the key.
-func (tx *Tx) HGetAll(dst []Field, key string, parts Parts, keyExpiry Expiry) ([]Field, error) {
+// HGetAll lists a hash's fields, and applies an expiry to the key. It may use room for its list.
+func (tx *Tx) HGetAll(room []Field, key string, parts Parts, keyExpiry Expiry) ([]Field, error) {
 	keyDeadline, err := tx.resolve(keyExpiry)
 	if err != nil {
 		return nil, err
@@ -49,32 +52,40 @@ func (tx *Tx) HGetAll(dst []Field, key string, parts Parts, keyExpiry Expiry) ([
 	if err := tx.openHash(&h, key); err != nil {
 		return nil, err
 	}
-	list := fieldList{tx: tx, parts: parts, fields: dst}
+	list := fieldList{tx: tx, parts: parts, fields: room[:0]}
+	if large := h.value.fields; large != nil {
+		const maxUnmetered = 4096
+		list.fields = slices.Grow(list.fields, min(large.Len(), maxUnmetered))
+	}
 	if !h.value.eachField(list.add) {
-		return nil, list.err
+		return list.fields[:0], list.err
 	}
 	return list.fields, h.commit(keyDeadline)
 }
 
-// HRandField picks count fields independently or, without repeats, up to count distinct ones.
-func (tx *Tx) HRandField(key string, count uint64, repeats bool, parts Parts) ([]Field, error) {
+// HRandField picks count fields independently or, without repeats, up to count distinct ones. It may
+// use room for its list.
+func (tx *Tx) HRandField(room []Field, key string, count uint64, repeats bool, parts Parts) ([]Field, error) {
 	var h openHash
 	if err := tx.openHash(&h, key); err != nil || !h.Exists() || count == 0 {
 		return nil, err
 	}
-	list := fieldList{tx: tx, parts: parts | Names}
+	list := fieldList{tx: tx, parts: parts | Names, fields: room[:0]}
 	wantsMore := func() bool { return list.err == nil && uint64(len(list.fields)) < count }
 	if large := h.value.fields; large != nil && (repeats || count < uint64(large.Len()/3)) {
-		picked := map[string]bool{}
+		var picked map[*byte]bool // by where their cells lie
+		if !repeats {
+			picked = make(map[*byte]bool, min(count, 1024))
+		}
 		large.Random(func(name []byte, r *table.Record) bool {
-			if !picked[string(name)] && list.add(fieldOfRecord(name, r)) && !repeats {
-				picked[list.fields[len(list.fields)-1].Name] = true
+			if !picked[&r.Payload[0]] && list.add(fieldOfRecord(name, r)) && !repeats {
+				picked[&r.Payload[0]] = true
 			}
 			return wantsMore()
 		})
 		return list.fields, list.err
 	}
-	var all []field
+	all := make([]field, 0, 32)
 	h.value.eachField(func(f field) bool { all = append(all, f); return true })
 	for len(all) > 0 && wantsMore() {
 		if !repeats && count >= uint64(len(all)+len(list.fields)) {
@@ -101,13 +112,13 @@ type Page struct {
 }
 
 // HScan lists a page of a hash's fields. The cursor is 0 after the last page. Every field that exists
-// throughout is listed. A small hash comes whole.
-func (tx *Tx) HScan(key string, page Page, parts Parts) (fields []Field, cursor uint64, err error) {
+// throughout is listed. A small hash comes whole. It may use room for its list.
+func (tx *Tx) HScan(room []Field, key string, page Page, parts Parts) (fields []Field, cursor uint64, err error) {
 	var h openHash
 	if err := tx.openHash(&h, key); err != nil {
 		return nil, 0, err
 	}
-	list := fieldList{tx: tx, parts: parts | Names}
+	list := fieldList{tx: tx, parts: parts | Names, fields: room[:0]}
 	add := func(f field) bool { return !page.Pattern.Match(raw.Bytes(f.name)) || list.add(f) }
 	if h.value.fields == nil {
 		h.value.eachField(add)

@@ -17,15 +17,17 @@ type RowReader struct {
 	stored []cell.Cell
 	hasAll bool
 	values [][]byte
+	digits []cell.Digits
 }
 
 // NewRowReader returns a reader of the named fields.
 func NewRowReader(names []string) *RowReader {
-	return &RowReader{names: names, positions: make([]int, len(names)), values: make([][]byte, len(names))}
+	count := len(names)
+	return &RowReader{names: names, positions: make([]int, count), values: make([][]byte, count), digits: make([]cell.Digits, count)}
 }
 
-// Read returns a hash's values, nil for a missing field. The list lasts until the next call, but the
-// bytes are the caller's.
+// Read returns a hash's values, nil for a missing field. They may lie in the store: the caller must copy
+// them before the transaction does anything else. The meter has been asked for that copy.
 func (r *RowReader) Read(tx *Tx, key string) (values [][]byte, exists bool, err error) {
 	var p place
 	tx.locate(&p, key)
@@ -33,24 +35,14 @@ func (r *RowReader) Read(tx *Tx, key string) (values [][]byte, exists bool, err 
 		return tx.HGetEx(r.values[:0], key, r.names, Expiry{})
 	}
 	const bytesPerValue = 16
-	size := 0
-	for _, position := range r.positions {
-		if position >= 0 {
-			size += r.stored[position].MaxLen()
-		}
-	}
-	if err := tx.take(size + bytesPerValue*len(r.names)); err != nil {
-		return nil, false, err
-	}
-	room := tx.allocate(size)
+	size := bytesPerValue * len(r.names)
 	for i, position := range r.positions {
 		if r.values[i] = nil; position >= 0 && r.stored[position] != nil {
-			start := len(room)
-			room = append(room, r.stored[position].Value(&tx.digits)...)
-			r.values[i] = room[start:len(room):len(room)]
+			r.values[i] = r.stored[position].Value(&r.digits[i])
+			size += len(r.values[i])
 		}
 	}
-	return r.values, true, nil
+	return r.values, true, tx.take(size)
 }
 
 // split finds the cells of a row, and reports whether no other field of it can be wanted.

@@ -18,6 +18,9 @@ const (
 	minPortionBytes = 128 << 10
 	// A group that has outgrown this gives up its memory, or each might come to hold the largest row.
 	maxKeptGroupBytes = 32 << 10
+	// The processor follows only so many columns by itself. More are fetched for it, a tile of rows at a time.
+	maxStreamedColumns = 6
+	tileRows           = 128
 )
 
 // Importer loads rows that share field names. It is for one goroutine at a time.
@@ -124,6 +127,11 @@ func clampDeadline(ms int64) int64 { return min(max(ms, 1), MaxDeadlineMs) }
 func (im *Importer) stage(into *portion, first, end int) {
 	rows, seed := im.rows, im.store.seed
 	for row := first; row < end; row++ {
+		if (row-first)%tileRows == 0 && len(rows.Values) > maxStreamedColumns {
+			for i := range rows.Values {
+				rows.Values[i].prefetch(row, min(row+tileRows, end))
+			}
+		}
 		if im.outcomes[row] != RowPending {
 			continue
 		}
@@ -161,12 +169,12 @@ func (im *Importer) stage(into *portion, first, end int) {
 // applyRun stages and applies the rows from first up to end.
 func (im *Importer) applyRun(first, end, workers int) (commit Commit, err error) {
 	defer im.emptyGroups()
-	cores.Share(workers, func(i int, _ func()) {
+	cores.Share(workers, func(i int) {
 		im.stage(&im.portions[i], first+(end-first)*i/workers, first+(end-first)*(i+1)/workers)
 	})
 	im.listShards()
 	var taken atomic.Int64
-	cores.Share(workers, func(i int, _ func()) { im.applyShards(&im.portions[i], &taken, end-first) })
+	cores.Share(workers, func(i int) { im.applyShards(&im.portions[i], &taken, end-first) })
 	for i := range workers {
 		commit, err = commit.Join(im.portions[i].commit), cmp.Or(err, im.portions[i].err)
 	}

@@ -1,6 +1,10 @@
 package engine
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/ingotdb/ingot/engine/raw"
+)
 
 // ImportMode is what a row does to a hash that exists.
 type ImportMode uint8
@@ -41,6 +45,18 @@ func (c *Column) cell(row int) []byte {
 
 func (c *Column) size(count int) int {
 	return count + int(binary.LittleEndian.Uint32(c.Offsets[4*count:])-binary.LittleEndian.Uint32(c.Offsets))
+}
+
+// prefetch starts loading the cells from first up to end, unless they are long.
+func (c *Column) prefetch(first, end int) {
+	const lineBytes, maxBytes = 64, 4 << 10
+	offsets := c.Offsets[4*first : 4*end+4]
+	data := c.Data[binary.LittleEndian.Uint32(offsets):binary.LittleEndian.Uint32(offsets[len(offsets)-4:])]
+	for _, part := range [...][]byte{offsets, data} {
+		for at := 0; at < min(len(part), maxBytes); at += lineBytes {
+			raw.Prefetch(&part[at])
+		}
+	}
 }
 
 func (c *Column) isNull(row int) bool { return len(c.Validity) != 0 && !bitAt(c.Validity, row) }

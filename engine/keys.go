@@ -128,8 +128,14 @@ func (tx *Tx) copy(key, destination string, replace bool, afterwards ...effect) 
 	if v.Payload = bytes.Clone(v.Payload); v.bits != nil {
 		v.bits = v.bits.Clone()
 	}
-	var effects []effect
-	_ = v.eachEffect(target.key, noLimit, func(e effect) error { effects = append(effects, e); return nil })
+	effects := make([]effect, 0, 4)
+	_ = v.eachEffect(target.key, noLimit, func(e effect) error {
+		if e.op == opFields && v.fields.Len() > maxOwnFields { // Replay would pack fewer.
+			e.like = v.fields
+		}
+		effects = append(effects, e)
+		return nil
+	})
 	err := tx.write(append(effects, afterwards...)...)
 	return err == nil, err
 }

@@ -6,47 +6,22 @@ import (
 
 	"github.com/ingotdb/ingot/engine/glob"
 	"github.com/ingotdb/ingot/engine/internal/table"
+	"github.com/ingotdb/ingot/engine/raw"
 )
 
 // No lock is held for more than this many keys of a scan.
 const scanStep = 1000
-
-// DBSize counts the keys that have not expired.
-func (s *Store) DBSize() (count int64, commit Commit, err error) {
-	commit.log = s.log
-	nowMs := s.nowMs()
-	for number := range dataShards {
-		// A transaction for each shard would cost ten times as much, and few have anything to sweep.
-		sh := &s.shards[number]
-		sh.mu.RLock()
-		keys, settled := sh.keys.Len(), !sh.closed && (sh.keys.Due() == 0 || sh.keys.Due() > nowMs)
-		commit.courtesy = max(commit.courtesy, sh.lastExpiry)
-		sh.mu.RUnlock()
-		if !settled {
-			swept, err := s.viewSwept(number, func(_ *Tx, sh *shard) error {
-				keys = sh.keys.Len()
-				return nil
-			})
-			if commit = commit.Join(swept); err != nil {
-				return 0, commit, err
-			}
-		}
-		count += int64(keys)
-	}
-	return count, commit, nil
-}
 
 // RandomKey picks a key, unless there is none.
 func (s *Store) RandomKey() (key string, exists bool, commit Commit, err error) {
 	first := rand.IntN(dataShards)
 	for i := 0; i < dataShards && !exists && err == nil; i++ {
 		var swept Commit
-		swept, err = s.viewSwept((first+i)%dataShards, func(_ *Tx, sh *shard) error {
+		swept, err = s.viewSwept((first+i)%dataShards, reading, func(sh *shard) {
 			sh.keys.Random(func(picked []byte, _ *table.Record) bool {
 				key, exists = string(picked), true
 				return false
 			})
-			return nil
 		})
 		commit = commit.Join(swept)
 	}
@@ -58,22 +33,25 @@ func (s *Store) RandomKey() (key string, exists bool, commit Commit, err error) 
 //
 // A cursor is the hash of the next key, which names its shard too.
 func (s *Store) Scan(ctx context.Context, page Page, only Type) (keys []string, cursor uint64, commit Commit, err error) {
+	const usualKeys, usualKeyBytes = 128, 16
 	seen, size := 0, 0
+	keys = make([]string, 0, min(max(page.Count, 1), usualKeys))
+	text := make([]byte, 0, usualKeyBytes*cap(keys)) // of all the keys, which saves an allocation for each
 	hasRoom := func() bool { return seen < max(page.Count, 1) && size < page.Bytes }
 	for cursor = page.Cursor; ctx.Err() == nil; {
 		number, done := shardOf(cursor), false
-		swept, err := s.viewSwept(number, func(_ *Tx, sh *shard) error {
+		swept, err := s.viewSwept(number, reading, func(sh *shard) {
 			stepEnd := seen + scanStep
 			cursor, done = sh.keys.Scan(cursor, func(key []byte, r *table.Record) bool {
 				if !hasRoom() || seen == stepEnd {
 					return false
 				}
 				if seen++; (only == TypeNone || only == typeOf(r)) && page.Pattern.Match(key) {
-					keys, size = append(keys, string(key)), size+len(key)+4
+					text = append(text, key...)
+					keys, size = append(keys, raw.String(text[len(text)-len(key):])), size+len(key)+4
 				}
 				return true
 			})
-			return nil
 		})
 		if commit = commit.Join(swept); done {
 			cursor = uint64(number+1) % dataShards

@@ -119,6 +119,27 @@ func TestImportedRowKeepsItsFieldSetAndDeclaredOrder(t *testing.T) {
 	}
 }
 
+func TestWideRowsOfEveryLengthReadBack(t *testing.T) {
+	fields := strings.Fields("a b c d e f g h i")
+	cells := func(row int) (values []string) {
+		for column := range fields {
+			values = append(values, strings.Repeat("x", column*(row%50))) // the first column has no bytes at all
+		}
+		return values
+	}
+	for _, count := range []int{1, 128, 129, 3000} {
+		f := openFixture(t, engine.Options{})
+		f.load(engine.ImportPlan{Fields: fields}, numberedRows(count, cells))
+		for row := range count {
+			want := "row:"
+			for i, value := range cells(row) {
+				want += " " + fields[i] + "=" + value
+			}
+			f.expectHash(fmt.Sprint("user:", row), want)
+		}
+	}
+}
+
 func TestRepeatedNamesAreSharedAndKeepInsertionOrder(t *testing.T) {
 	f := openFixture(t, engine.Options{})
 	for i := range 20 {

@@ -22,14 +22,10 @@ func (tx *Tx) room(capacity int) ([]byte, error) {
 	if err := tx.take(capacity); err != nil {
 		return nil, err
 	}
-	return tx.allocate(capacity), nil
-}
-
-func (tx *Tx) allocate(capacity int) []byte {
 	if tx.Meter == nil {
-		return make([]byte, 0, capacity)
+		return make([]byte, 0, capacity), nil
 	}
-	return tx.Meter.Room(capacity)
+	return tx.Meter.Room(capacity), nil
 }
 
 // keep copies a result out of the store. The copy is never nil.

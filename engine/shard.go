@@ -62,7 +62,6 @@ type shard struct {
 	// lastWrite is the position of the last record that changed the shard, and lastExpiry of the last
 	// that removed something expired.
 	lastWrite, lastExpiry wal.Position
-	closed                bool
 	// effects counts those applied since settle, which tidies in proportion.
 	effects int
 	// reportedBytes is the shard's share of the store's memoryBytes.
@@ -167,7 +166,24 @@ func (sh *shard) publish() {
 		sh.store.memoryBytes.Add(size - sh.reportedBytes)
 		sh.reportedBytes = size
 	}
-	sh.published.keys.Store(int64(sh.keys.Len()))
 	sh.published.dataBytes.Store(sh.keys.DataBytes() + sh.objectBytes)
-	sh.published.dueMs.Store(sh.keys.Due())
+	sh.store.census.addKeys(sh.recount())
+	if dueMs, before := sh.keys.Due(), sh.published.dueMs.Load(); dueMs != before {
+		if sh.published.dueMs.Store(dueMs); sh.holdsData() && table.Earlier(dueMs, before) == dueMs {
+			sh.store.census.noteDue(dueMs)
+		}
+	}
 }
+
+// recount publishes the number of keys, and returns what the caller must add to the census.
+func (sh *shard) recount() (added int64) {
+	if added = int64(sh.keys.Len()) - sh.published.keys.Load(); added != 0 {
+		sh.published.keys.Add(added)
+	}
+	if !sh.holdsData() {
+		return 0
+	}
+	return added
+}
+
+func (sh *shard) holdsData() bool { return sh != &sh.store.shards[progressShard] }

@@ -64,11 +64,14 @@ type Store struct {
 	cores     int
 	shards    [allShards]shard
 	pool      slab.Pool
+	census    census
 	fieldSets fieldSetRegistry
 	// memoryBytes is the sum of what the shards have reported.
 	memoryBytes atomic.Int64
 	// callersSeen is positive for about a second after any View or Update. Upkeep counts it down.
 	callersSeen atomic.Int32
+	// closed is set before any shard is emptied.
+	closed atomic.Bool
 
 	dir vfs.Dir  // nil in memory only
 	log *wal.Log // likewise
@@ -149,10 +152,10 @@ func (s *Store) close() (err error) {
 	s.upkeep.Wait()
 	s.snapshots.running.Lock()
 	defer s.snapshots.running.Unlock()
+	s.closed.Store(true)
 	for i := range s.shards {
 		sh := &s.shards[i]
 		sh.mu.Lock()
-		sh.closed = true
 		sh.clear()
 		sh.mu.Unlock()
 	}
@@ -195,10 +198,7 @@ type Stats struct {
 
 // Stats describes the store. It takes no shard's lock.
 func (s *Store) Stats() Stats {
-	stats := Stats{MemoryBytes: s.usedMemoryBytes(), FieldSets: s.fieldSets.count(), Snapshots: s.snapshots.count.Load()}
-	for i := range dataShards {
-		stats.Keys += s.shards[i].published.keys.Load()
-	}
+	stats := Stats{Keys: s.census.keys.Load(), MemoryBytes: s.usedMemoryBytes(), FieldSets: s.fieldSets.count(), Snapshots: s.snapshots.count.Load()}
 	if at := s.snapshots.lastAtMs.Load(); at != 0 {
 		stats.LastSnapshot = time.UnixMilli(at)
 	}

@@ -82,9 +82,6 @@ func (s *Store) transactOn(keys []string, access access, run func(*Tx) error) (C
 		shards.add(shardOf(hash))
 		hashes = append(hashes, hash)
 	}
-	if len(keys) == 1 {
-		return s.transact(shards, access, run)
-	}
 	return s.transact(shards, access, func(tx *Tx) error {
 		s.prefetch(hashes)
 		return run(tx)
@@ -115,7 +112,7 @@ func (s *Store) transact(shards shardSet, access access, run func(*Tx) error) (c
 	tx := txPool.Get().(*Tx)
 	tx.store, tx.locked, tx.access = s, shards, access
 	dueMs, err := tx.lock()
-	if access == reading && dueMs != 0 && dueMs <= tx.NowMs() {
+	if access == reading && tx.isDue(dueMs) {
 		tx.unlock()
 		tx.access, tx.clockMs = tending, 0
 		_, err = tx.lock()
@@ -146,11 +143,12 @@ func (tx *Tx) lock() (dueMs int64, err error) {
 		} else {
 			sh.mu.Lock()
 		}
-		if dueMs = table.Earlier(dueMs, sh.keys.Due()); sh.closed {
-			err = ErrClosed
-		}
+		dueMs = table.Earlier(dueMs, sh.keys.Due())
 	}
-	return dueMs, err
+	if tx.store.closed.Load() {
+		return 0, ErrClosed
+	}
+	return dueMs, nil
 }
 
 func (tx *Tx) unlock() {
@@ -187,6 +185,14 @@ func (tx *Tx) finish() Commit {
 	if len(tx.unlogged.data) > 0 {
 		log.Defer(tx.unlogged.data)
 	}
+	if tx.expired != (shardSet{}) {
+		tx.store.census.noteExpiry(position)
+	}
+	var addedKeys int64 // in one step, so that no count sees half of a transaction
+	for number := range tx.changed.ascending {
+		addedKeys += tx.store.shards[number].recount()
+	}
+	tx.store.census.addKeys(addedKeys)
 	commit := Commit{log: log}
 	for number := range tx.locked.ascending {
 		sh := &tx.store.shards[number]
@@ -248,7 +254,7 @@ func (tx *Tx) locate(p *place, key string) {
 
 func (tx *Tx) findLive(p *place) {
 	p.find()
-	if due := p.Due(); due != 0 && due <= tx.NowMs() {
+	if tx.isDue(p.Due()) {
 		tx.expire(p, noLimit)
 		p.find()
 	}

@@ -47,7 +47,7 @@ func (s *Store) startUpkeep() {
 // sweepAll frees expired data that nobody reads.
 func (s *Store) sweepAll(ctx context.Context) {
 	for number := range s.shards {
-		for due := s.shards[number].published.dueMs.Load(); due != 0 && due <= s.nowMs() && ctx.Err() == nil; {
+		for s.isDue(s.shards[number].published.dueMs.Load()) && ctx.Err() == nil {
 			more := false
 			commit, _ := s.transact(onlyShard(number), tending, func(tx *Tx) error {
 				more = tx.sweep(number, sweepStep)

@@ -58,10 +58,10 @@ func (s *Store) Walk(ctx context.Context, pattern *glob.Pattern, visit func(*Ite
 	var frozen frozenShard
 	var item Item
 	for number := range dataShards {
-		commit, err := s.viewSwept(number, func(_ *Tx, sh *shard) error {
-			frozen.capture(sh)
-			return ctx.Err()
-		})
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		commit, err := s.viewSwept(number, tending, frozen.capture)
 		if err == nil {
 			err = commit.Wait(ctx)
 		}

@@ -67,10 +67,12 @@ func (tx *Tx) addNeed(total *need, sh *shard, e *effect, dataSize int) error {
 // growth estimates the memory that an effect takes.
 func (e *effect) growth(dataSize int) int64 {
 	const perKey = 16
-	switch e.op {
-	case opBitmap:
+	switch {
+	case e.like != nil:
+		return e.like.MemoryBytes()
+	case e.op == opBitmap:
 		return e.bits.MemoryBytes()
-	case opBits:
+	case e.op == opBits:
 		return bitmap.SetBitsCost(e.offsets)
 	}
 	return int64(perKey + len(e.key) + dataSize)

@@ -25,8 +25,7 @@ type exchange struct {
 }
 
 func newExchange(call *wire.Call, message wire.Message) exchange {
-	size := len(message.Data)
-	return exchange{ctx: call.Context(), message: message, arena: fastpb.NewArena(size), meter: call.NewMeter(size)}
+	return exchange{ctx: call.Context(), message: message, arena: fastpb.NewArena(), meter: call.NewMeter()}
 }
 
 // decode fills a request, which lasts until encode.

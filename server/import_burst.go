@@ -31,8 +31,8 @@ func (b *burst) gather(first wire.Message, inbox *wire.Inbox) (joinable int) {
 		if len(b.joined)+len(last.Data) > maxJoinedBytes {
 			return joinable
 		}
-		count := rows.CountBare(last)
-		if rowCount += count; count == 0 || rowCount > maxJoinedRows {
+		count := rows.CountBare(last, maxJoinedRows-rowCount)
+		if rowCount += count; count == 0 {
 			return joinable
 		}
 		b.joined, joinable = append(b.joined, last.Data...), joinable+1

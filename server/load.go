@@ -92,7 +92,7 @@ type bitsDecoder struct {
 
 func (d *bitsDecoder) decode(message *wire.Message) error {
 	var request pb.ImportBitsRequest
-	arena := fastpb.NewArena(len(message.Data))
+	arena := fastpb.NewArena()
 	defer arena.Recycle()
 	if err := message.Decode(&request, arena); err != nil {
 		return err

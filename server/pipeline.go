@@ -158,7 +158,7 @@ func pipelineID(data []byte) (id uint64, readable bool) {
 		if length == 0 {
 			return 0, false
 		}
-		if data = data[length:]; field.Number == idField {
+		if data = data[length:]; field.Number() == idField {
 			id = field.Varint
 		}
 	}

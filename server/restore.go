@@ -35,7 +35,7 @@ func (s *Server) restore(st *stream) error {
 	var restored uint64
 	err = s.load(st, func(message *wire.Message) (backend.Commit, error) {
 		var request pb.RestoreRequest
-		arena := fastpb.NewArena(len(message.Data))
+		arena := fastpb.NewArena()
 		defer arena.Recycle()
 		if err := message.Decode(&request, arena); err != nil {
 			return nil, err

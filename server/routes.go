@@ -172,7 +172,7 @@ type stream struct {
 }
 
 func (st *stream) send(response fastpb.Message) error {
-	meter := st.NewMeter(0)
+	meter := st.NewMeter()
 	defer meter.Release()
 	if err := meter.Encode(response); err != nil {
 		return err

@@ -27,7 +27,7 @@ func (s *Server) command(method protoreflect.MethodDescriptor) unaryHandler {
 	return func(x *exchange) error {
 		lone := operationListKind.Make(x.arena, 1)
 		lone[0] = operationKind.New(x.arena)
-		if err := x.message.DecodeAsField(lone[0], number, x.arena); err != nil {
+		if err := x.decode(lone[0].Choose(number, x.arena)); err != nil {
 			return err
 		}
 		results, err := s.run(x, lone)

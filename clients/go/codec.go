@@ -19,7 +19,7 @@ func (codec) Marshal(v any) (mem.BufferSlice, error) {
 	case mem.Buffer: // Encoded already. The reference passes to gRPC.
 		return mem.BufferSlice{m}, nil
 	case fastpb.Message:
-		buffer, err := encode(m)
+		buffer, err := fastpb.Encode(m)
 		return mem.BufferSlice{buffer}, err
 	}
 	return encoding.GetCodecV2(proto.Name).Marshal(v)
@@ -32,21 +32,9 @@ func (codec) Unmarshal(data mem.BufferSlice, v any) error {
 	}
 	switch v.(type) {
 	case *pb.DumpResponse, *pb.ExportRowsResponse, *pb.BackupResponse: // These are used whole.
-		return fastpb.Unmarshal(data.Materialize(), m)
+		return fastpb.UnmarshalFrames(data, m)
 	}
 	buffer := data.MaterializeToBuffer(&fastpb.Buffers)
 	defer buffer.Free()
 	return fastpb.UnmarshalCopy(buffer.ReadOnlyData(), m)
-}
-
-func encode(m fastpb.Message) (mem.Buffer, error) {
-	size := m.SizeVT()
-	if mem.IsBelowBufferPoolingThreshold(size) {
-		data := make([]byte, size)
-		_, err := m.MarshalToSizedBufferVT(data)
-		return mem.SliceBuffer(data), err
-	}
-	data := fastpb.Buffers.Get(size)
-	_, err := m.MarshalToSizedBufferVT(*data)
-	return mem.NewBuffer(data, &fastpb.Buffers), err
 }

@@ -83,7 +83,7 @@ func (im *Importer) enqueue(columns *Columns) error {
 	if size := request.SizeVT(); size > maxMessageBytes {
 		return refusal(ErrLimitExceeded, "columns of %d bytes do not fit the 64 MiB of a request", size)
 	}
-	encoded, err := encode(request)
+	encoded, err := fastpb.Encode(request)
 	if err != nil {
 		return err
 	}

@@ -145,11 +145,14 @@ func benchUnary(b *bench) {
 	bound := b.line("50-callers-against-empty-handler", opsPerSecond, atLeast(0.85))
 	many, lone := b.line("50-callers", opsPerSecond, noTarget), b.line("1-caller", opsPerSecond, noTarget)
 	b.alternate(func(side string) {
-		rate := b.warmRate(len(calls), servers[side].unary(calls, callers))
-		many.add(side, rate)
+		pass := servers[side].unary(calls, callers)
 		if side == ingotSide {
-			bound.add(side, rate)
-			bound.add(empty.side, b.warmRate(len(calls), empty.unary(calls, callers)))
+			ours, bare := b.ratesInTurn(len(calls), pass, empty.unary(calls, callers))
+			many.add(side, ours)
+			bound.add(side, ours)
+			bound.add(empty.side, bare)
+		} else {
+			many.add(side, b.warmRate(len(calls), pass))
 		}
 		lone.add(side, b.rate(callWindow/2, len(few), nil, servers[side].unary(few, 1)))
 	})

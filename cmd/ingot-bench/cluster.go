@@ -66,9 +66,9 @@ func loadCluster(b *bench, cluster *valkeytest.Cluster, t table, replace replace
 	parallel(workers, func(worker int) {
 		var clients []valkey.Client
 		for _, addr := range cluster.Addrs() {
-			client := must(valkey.NewClient(valkey.ClientOption{
-				InitAddress: []string{addr}, ForceSingleClient: true, DisableCache: true, DisableRetry: true, DisableAutoPipelining: true,
-			}))
+			options := peerOptions(addr)
+			options.DisableAutoPipelining = true
+			client := must(valkey.NewClient(options))
 			defer client.Close()
 			check(client.Do(b.ctx, client.B().ScriptLoad().Script(replaceScript).Build()).Error())
 			clients = append(clients, client)

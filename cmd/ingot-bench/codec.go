@@ -34,20 +34,11 @@ type codec struct{}
 func (codec) Name() string { return "proto" }
 
 func (codec) Marshal(v any) (mem.BufferSlice, error) {
-	message := v.(fastpb.Message)
-	size := message.SizeVT()
-	if mem.IsBelowBufferPoolingThreshold(size) {
-		data := make([]byte, size)
-		_, err := message.MarshalToSizedBufferVT(data)
-		return mem.BufferSlice{mem.SliceBuffer(data)}, err
-	}
-	pool := mem.DefaultBufferPool()
-	data := pool.Get(size)
-	_, err := message.MarshalToSizedBufferVT(*data)
-	return mem.BufferSlice{mem.NewBuffer(data, pool)}, err
+	buffer, err := fastpb.Encode(v.(fastpb.Message))
+	return mem.BufferSlice{buffer}, err
 }
 
 // Unmarshal lets the message's strings point into a copy of the data that nothing else holds.
 func (codec) Unmarshal(data mem.BufferSlice, v any) error {
-	return fastpb.Unmarshal(data.Materialize(), v.(fastpb.Message))
+	return fastpb.UnmarshalFrames(data, v.(fastpb.Message))
 }

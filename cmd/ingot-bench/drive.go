@@ -230,3 +230,17 @@ func (b *bench) warmRate(count int, pass func()) float64 {
 	pass()
 	return b.rate(callWindow, count, nil, pass)
 }
+
+// ratesInTurn is warmRate for two passes that take turns. The machine's speed drifts from one second to
+// the next by more than they may differ.
+func (b *bench) ratesInTurn(count int, first, second func()) (firstRate, secondRate float64) {
+	first()
+	second()
+	var firstSeconds, secondSeconds float64
+	done := 0
+	for end := time.Now().Add(b.window(4 * callWindow)); done == 0 || time.Now().Before(end); done += count {
+		firstSeconds += 1 / b.rate(0, 1, nil, first)
+		secondSeconds += 1 / b.rate(0, 1, nil, second)
+	}
+	return float64(done) / firstSeconds, float64(done) / secondSeconds
+}

@@ -37,6 +37,14 @@ var (
 
 const startTimeout = 5 * time.Minute
 
+func peerOptions(addr string) valkey.ClientOption {
+	return valkey.ClientOption{
+		InitAddress: []string{addr}, ForceSingleClient: true, DisableCache: true, DisableRetry: true,
+		// A SAVE, or a wait for a slow disk, can silence a peer for longer than the default 10 seconds.
+		ConnWriteTimeout: startTimeout,
+	}
+}
+
 // A server is a process on loopback, which is killed when the scope that started it ends.
 type server struct {
 	b *bench
@@ -116,10 +124,7 @@ func (s *server) launch() float64 {
 	}
 	elapsed := time.Since(began).Seconds()
 	if s.isPeer() {
-		s.peer = must(valkey.NewClient(valkey.ClientOption{
-			InitAddress: []string{s.addr}, ForceSingleClient: true, DisableCache: true, DisableRetry: true,
-			ConnWriteTimeout: startTimeout, // A SAVE silences the server for longer than the default allows.
-		}))
+		s.peer = must(valkey.NewClient(peerOptions(s.addr)))
 	}
 	return elapsed
 }

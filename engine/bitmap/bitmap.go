@@ -39,7 +39,8 @@ type Bitmap struct {
 func New() *Bitmap { return new(Bitmap) }
 
 // Clone returns an independent copy in constant time. It may be used from any
-// goroutine while b changes. Afterwards, each side copies what it changes.
+// goroutine while b changes. Afterwards, each side copies what it changes, and
+// once the rest of its bundle.
 func (b *Bitmap) Clone() *Bitmap {
 	b.share()
 	clone := &Bitmap{chunks: b.chunks, length: b.length, dataBytes: b.dataBytes}
@@ -58,10 +59,14 @@ func (b *Bitmap) MemoryBytes() int64 {
 
 // Grow pads the value with zeros to at least the given length, which costs no memory.
 func (b *Bitmap) Grow(lengthBytes int64) {
+	checkLength(lengthBytes)
+	b.length = max(b.length, lengthBytes)
+}
+
+func checkLength(lengthBytes int64) {
 	if lengthBytes > MaxBytes {
 		panic("bitmap: length is over MaxBytes")
 	}
-	b.length = max(b.length, lengthBytes)
 }
 
 func (b *Bitmap) share() {

@@ -9,15 +9,15 @@ import (
 
 // FromBytes returns a value that holds a copy of data.
 func FromBytes(data []byte) *Bitmap {
-	b := New()
-	b.Grow(int64(len(data)))
-	b.chunks = slices.Grow(b.chunks, (len(data)+chunkBytes-1)/chunkBytes)
+	length := int64(len(data))
+	checkLength(length)
+	b := builder{chunks: slices.Grow([]chunk(nil), (len(data)+chunkBytes-1)/chunkBytes)}
 	for key := 0; len(data) > 0; key++ {
 		part := data[:min(len(data), chunkBytes)]
-		b.push(chunkOfBytes(key, part, kernel.Count(part), borderFor(b.length)))
+		b.addBytes(key, part, kernel.Count(part), borderFor(length))
 		data = data[len(part):]
 	}
-	return b.trim()
+	return assemble(length, b.settle())
 }
 
 // Borrow makes b a view of data, which is shorter than 8 KiB. It copies nothing, and so is only for
@@ -78,7 +78,7 @@ func (b *Bitmap) WriteAt(offset int64, data []byte) {
 
 func (c *chunk) write(at int, part []byte, border border) {
 	count := kernel.Count(part)
-	if at == 0 && len(part) >= c.extent() && (c.form != dense || !c.owned) {
+	if at == 0 && len(part) >= c.extent() && (c.form != dense || !c.has(owned)) {
 		*c = chunkOfBytes(int(c.key), part, count, border)
 		return
 	}
@@ -93,8 +93,8 @@ func (b *Bitmap) WriteTo(w io.Writer) (written int64, err error) {
 	var buffer []byte
 	for chunks := b.chunks; written < b.length && err == nil; {
 		var part []byte
-		if chunks = seek(chunks, int(written/chunkBytes)); len(chunks) > 0 && chunks[0].start() == 8*written &&
-			chunks[0].form == dense && len(chunks[0].data) == chunkBytes {
+		key := int(written / chunkBytes)
+		if chunks = seek(chunks, key); len(chunks) > 0 && chunks[0].isBlockAt(key) {
 			part = chunks[0].data
 		} else {
 			buffer = b.AppendRange(buffer[:0], written, written+chunkBytes)

@@ -56,8 +56,18 @@ type chunk struct {
 	key, last uint16 // last differs from key only in a full run
 	count     uint16 // of set bits, in a list or dense chunk
 	form      form
-	owned     bool // data may be changed in place
+	tenure    tenure
 }
+
+// A tenure is a set of facts about a chunk's memory.
+type tenure uint8
+
+const (
+	owned   tenure = 1 << iota // it may be changed in place
+	bundled                    // it is part of a bundle
+)
+
+func (c *chunk) has(t tenure) bool { return c.tenure&t != 0 }
 
 // allOnes and allZeros are never written to.
 var (
@@ -69,17 +79,28 @@ func absentChunk(key int) chunk { return chunk{key: uint16(key), last: uint16(ke
 
 func fullRun(key, last int) chunk { return chunk{key: uint16(key), last: uint16(last), form: full} }
 
+// bestForm returns the form for count set bits in n plain bytes.
+func (b border) bestForm(count, n int) form {
+	switch {
+	case count == 0:
+		return absent
+	case count == chunkBits:
+		return full
+	case b.allowsList(count, n):
+		return list
+	default:
+		return dense
+	}
+}
+
 // chunkOfBytes copies plain bytes with count set bits into the best form for them.
 func chunkOfBytes(key int, data []byte, count int, border border) chunk {
 	c := absentChunk(key)
-	switch {
-	case count == 0:
-	case count == chunkBits:
-		c.form = full
-	case border.allowsList(count, len(data)):
+	switch c.form = border.bestForm(count, len(data)); c.form {
+	case list:
 		c.setList(kernel.AppendOffsets(newList(count), data))
-	default:
-		c.form, c.data, c.count, c.owned = dense, bytes.Clone(data), uint16(count), true
+	case dense:
+		c.data, c.count, c.tenure = bytes.Clone(data), uint16(count), owned
 	}
 	return c
 }
@@ -87,16 +108,13 @@ func chunkOfBytes(key int, data []byte, count int, border border) chunk {
 // chunkOfOffsets copies ascending offsets into the best form for them.
 func chunkOfOffsets(key int, offsets []uint16, border border) chunk {
 	c := absentChunk(key)
-	switch {
-	case len(offsets) == 0:
-	case len(offsets) == chunkBits:
-		c.form = full
-	case border.allowsList(len(offsets), chunkBytes):
+	switch c.form = border.bestForm(len(offsets), chunkBytes); c.form {
+	case list:
 		c.setList(slices.Clone(offsets))
-	default:
+	case dense:
 		borrowed := chunk{form: list, data: raw.Uint16Bytes(offsets)}
 		c.data = borrowed.writableBytes(0)
-		c.form, c.count, c.owned = dense, uint16(len(offsets)), true
+		c.count, c.tenure = uint16(len(offsets)), owned
 	}
 	return c
 }
@@ -114,7 +132,7 @@ func (c *chunk) setList(offsets []uint16) {
 	if cap(offsets) > len(offsets)*3/2+8 {
 		offsets = slices.Clone(offsets)
 	}
-	c.form, c.data, c.count, c.owned = list, raw.Uint16Bytes(offsets), uint16(len(offsets)), true
+	c.form, c.data, c.count, c.tenure = list, raw.Uint16Bytes(offsets), uint16(len(offsets)), owned
 }
 
 // setBytes makes c the owner of plain bytes with count set bits. They have to
@@ -125,7 +143,7 @@ func (c *chunk) setBytes(data []byte, count int, border border) {
 		*c = chunkOfBytes(int(c.key), data, count, border)
 		return
 	}
-	c.form, c.data, c.count, c.owned = dense, data, uint16(count), true
+	c.form, c.data, c.count, c.tenure = dense, data, uint16(count), owned
 }
 
 // ones returns the number of set bits under one key.
@@ -134,6 +152,11 @@ func (c *chunk) ones() int {
 		return chunkBits
 	}
 	return int(c.count)
+}
+
+// isBlockAt reports whether c is dense, of full length, and under key.
+func (c *chunk) isBlockAt(key int) bool {
+	return c.form == dense && int(c.key) == key && len(c.data) == chunkBytes
 }
 
 // start and end are the bit offsets between which c lies.
@@ -157,7 +180,7 @@ func (c *chunk) extent() int {
 // and hand to setBytes.
 func (c *chunk) writableBytes(n int) []byte {
 	n = max(n, c.extent())
-	if c.form == dense && c.owned {
+	if c.form == dense && c.has(owned) {
 		return append(reserve(c.data, n, chunkBytes), allZeros[len(c.data):n]...)
 	}
 	data := slices.Grow([]byte(nil), n)[:n]

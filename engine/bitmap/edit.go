@@ -15,7 +15,7 @@ func (b *Bitmap) edit() editor {
 	if b.shared.Load() {
 		b.chunks = slices.Clone(b.chunks)
 		for i := range b.chunks {
-			b.chunks[i].owned = false
+			b.chunks[i].tenure &^= owned
 		}
 		b.shared.Store(false)
 	}
@@ -38,6 +38,13 @@ func (e *editor) get(key int) chunk {
 // put replaces the chunk that get returned last.
 func (e *editor) put(c chunk) {
 	old := e.get(int(c.key))
+	if old.has(bundled) {
+		if len(c.data) > 0 && &c.data[0] == &old.data[0] {
+			c.tenure |= bundled
+		} else {
+			e.bitmap.unbundle(c.key)
+		}
+	}
 	e.bitmap.dataBytes += int64(cap(c.data) - cap(old.data))
 	switch {
 	case old.data != nil && c.data != nil:

@@ -80,40 +80,39 @@ func (c *chunk) record() (tag byte, n int) {
 // other input gives ErrDamaged. Memory is proportional to len(data).
 func Decode(data []byte) (*Bitmap, error) {
 	r := reader{rest: data}
-	b := &Bitmap{length: int64(r.uvarint("length", 0, MaxBytes))}
+	length := int64(r.uvarint("length", 0, MaxBytes))
 	records := r.uvarint("record count", 0, min(maxChunks, len(data)/3))
-	b.chunks = slices.Grow(b.chunks, records)
-	next := 0
+	b, border, next := builder{chunks: slices.Grow([]chunk(nil), records)}, borderFor(length), 0
 	for range records {
 		tag := r.uvarint("tag", tagOffsets, tagOnes)
 		key := next + r.uvarint("gap", 0, maxChunks-1-next)
-		var c chunk
 		last, extent := key, chunkBytes
 		switch tag {
 		case tagOffsets:
 			if offsets := r.offsets(r.uvarint("offset count", 1, chunkBits)); r.err == nil {
-				c, extent = chunkOfOffsets(key, offsets, borderFor(b.length)), int(offsets[len(offsets)-1])/8+1
+				b.add(chunkOfOffsets(key, offsets, border))
+				extent = int(offsets[len(offsets)-1])/8 + 1
 			}
 		case tagBytes:
 			body := r.take(r.uvarint("byte count", 1, chunkBytes))
-			c, extent = chunkOfBytes(key, body, kernel.Count(body), borderFor(b.length)), len(body)
+			b.addBytes(key, body, kernel.Count(body), border)
+			extent = len(body)
 		case tagOnes:
 			last += r.uvarint("run length", 1, maxChunks-key) - 1
-			c = fullRun(key, last)
+			b.add(fullRun(key, last))
 		}
-		if int64(last)*chunkBytes+int64(extent) > b.length {
+		if int64(last)*chunkBytes+int64(extent) > length {
 			r.fail("chunk %d reaches past the length", last)
 		}
 		if r.err != nil {
 			break
 		}
-		b.push(c)
 		next = last + 1
 	}
 	if err := r.finish(); err != nil {
 		return nil, err
 	}
-	return b.trim(), nil
+	return assemble(length, b.settle()), nil
 }
 
 func uvarintLen(n int) int { return (bits.Len(uint(n)|1) + 6) / 7 }

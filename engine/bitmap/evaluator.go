@@ -10,15 +10,23 @@ import (
 // A piece is the value of a node under one key. Its count decides whether it is
 // empty or full; otherwise data is as in a chunk.
 type piece struct {
-	data   []byte
-	count  int
-	isList bool
-	// Exactly one of these holds the data, if there is any.
-	scratch *kernel.Block
-	leaf    *Bitmap
+	data    []byte
+	count   int
+	isList  bool
+	scratch *kernel.Block // holds the data, unless a leaf does
+	lender  *Bitmap       // that leaf, if a result may share the data
 }
 
 func (p *piece) offsets() []uint16 { return raw.Uint16s(p.data) }
+
+// borrow makes an empty p the current chunk of a leaf.
+func (p *piece) borrow(leaf *node) {
+	c := &leaf.rest[0]
+	p.data, p.count, p.isList = c.data, c.ones(), c.form == list
+	if !c.has(bundled) {
+		p.lender = leaf.leaf
+	}
+}
 
 // view returns a piece that is not empty as a chunk that borrows its data.
 func (p *piece) view(key, last int) chunk {
@@ -33,37 +41,26 @@ func (p *piece) view(key, last int) chunk {
 	return c
 }
 
-// keep returns the piece as a lasting chunk of a value with the given length.
-func (p *piece) keep(key, last int, length int64) chunk {
-	switch {
-	case p.count == chunkBits:
-		return p.view(key, last)
-	case p.leaf != nil:
-		p.leaf.share()
-		return p.view(key, last)
-	case p.isList:
-		return chunkOfOffsets(key, p.offsets(), borderFor(length))
-	default:
-		data := p.data[:min(int64(len(p.data)), length-int64(key)*chunkBytes)]
-		return chunkOfBytes(key, data, p.count, borderFor(length))
-	}
-}
-
 // An evaluator works through an expression one key at a time, so that
 // intermediate results stay in the first-level cache. It serves one goroutine.
 type evaluator struct {
 	planner
 	free    []*kernel.Block
+	current piece   // the one being visited
 	stack   []piece // operands that wait to be combined
 	sources [maxFanIn]*kernel.Block
+	tally   tally
+	lent    [bundleKeys]*kernel.Block // scratch that a builder may still need
 }
 
 // walk calls visit, until it returns false, with each piece of e that has set
 // bits under the keys in [from, to). A piece is valid only during its visit,
-// and a full one can stand for all the keys through last.
-func (v *evaluator) walk(ctx context.Context, e *Expr, from, to int, visit func(key, last int, p piece) bool) error {
+// and a full one can stand for all the keys through last. With a tally its data
+// means nothing, and some keys go to the tally instead.
+func (v *evaluator) walk(ctx context.Context, e *Expr, from, to int, t *tally, visit func(key, last int, p *piece) bool) error {
 	defer v.forget()
 	root, _ := v.plan(e)
+	root.countOnly = t != nil
 	for key, more := from, true; more && key < to; {
 		if upcoming := root.advance(key); upcoming > key {
 			key = upcoming
@@ -72,7 +69,12 @@ func (v *evaluator) walk(ctx context.Context, e *Expr, from, to int, visit func(
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		p, last := v.evaluate(&root, key), key
+		if taken := t.take(&root, key, to); taken > 0 {
+			key += taken
+			continue
+		}
+		p, last := &v.current, key
+		*p = v.evaluate(&root, key)
 		if p.count == 0 || p.count == chunkBits {
 			last = min(root.steadyThrough(key), to-1)
 		}
@@ -83,22 +85,43 @@ func (v *evaluator) walk(ctx context.Context, e *Expr, from, to int, visit func(
 	return nil
 }
 
+// keep adds a piece to a value of the given length.
+func (v *evaluator) keep(b *builder, p *piece, key, last int, length int64) {
+	switch {
+	case p.count == chunkBits:
+		b.add(p.view(key, last))
+	case p.lender != nil:
+		p.lender.share()
+		b.add(p.view(key, last))
+	case p.isList:
+		b.add(chunkOfOffsets(key, p.offsets(), borderFor(length)))
+	default:
+		data := p.data[:min(int64(len(p.data)), length-int64(key)*chunkBytes)]
+		if b.addBytes(key, data, p.count, borderFor(length)) {
+			// The block that this one displaces was lent for an earlier group, and is released instead.
+			v.lent[key%bundleKeys], p.scratch = p.scratch, v.lent[key%bundleKeys]
+		}
+	}
+}
+
 // forget drops every reference to the leaves, which a pooled evaluator would keep alive.
 func (v *evaluator) forget() {
 	v.reset()
+	v.current = piece{}
 	clear(v.sources[:])
+	clear(v.stack[:cap(v.stack)])
 }
 
 // evaluate returns the piece under key of a node that has been advanced to it.
 // The caller releases the piece.
-func (v *evaluator) evaluate(n *node, key int) piece {
+func (v *evaluator) evaluate(n *node, key int) (p piece) {
 	if n.upcoming > key {
 		return piece{}
 	}
 	switch n.step {
 	case stepLeaf:
-		c := &n.rest[0]
-		return piece{data: c.data, count: c.ones(), isList: c.form == list, leaf: n.leaf}
+		p.borrow(n)
+		return p
 	case stepAndNot:
 		left := v.evaluate(&n.operands[0], key)
 		if left.count == 0 {
@@ -124,13 +147,12 @@ func (v *evaluator) associative(n *node, key int) (result piece) {
 	base := len(v.stack)
 	result.count = neutral
 	for i := range n.operands {
-		p := v.evaluate(&n.operands[i], key)
-		if p.count != neutral && p.count != decisive {
-			v.stack = append(v.stack, p)
+		count := v.push(&n.operands[i], key)
+		if count != neutral && count != decisive {
 			continue
 		}
-		v.release(p)
-		if p.count == decisive {
+		v.popTo(len(v.stack) - 1)
+		if count == decisive {
 			result.count = decisive
 			break
 		}
@@ -141,23 +163,41 @@ func (v *evaluator) associative(n *node, key int) (result piece) {
 	case len(operands) == 1:
 		result, operands[0] = operands[0], piece{}
 	case n.step == stepAnd:
-		result = v.intersect(operands)
+		result = v.intersect(n, operands)
 	case n.step == stepOr:
-		result = v.merge(kernel.Or, operands)
+		result = v.merge(n, kernel.Or, operands)
 	default:
-		result = v.merge(kernel.Xor, operands)
+		result = v.merge(n, kernel.Xor, operands)
 	}
-	for i := range operands {
-		v.release(operands[i])
-		operands[i] = piece{}
-	}
-	v.stack = v.stack[:base]
+	v.popTo(base)
 	return result
+}
+
+// push evaluates a node onto the stack, and returns its count. A leaf's piece is made in place, since
+// copying it would cost more than making it.
+func (v *evaluator) push(n *node, key int) int {
+	top := len(v.stack)
+	v.stack = append(v.stack, piece{})
+	if n.step == stepLeaf && n.upcoming <= key {
+		v.stack[top].borrow(n)
+	} else {
+		p := v.evaluate(n, key) // this may move the stack
+		v.stack[top] = p
+	}
+	return v.stack[top].count
+}
+
+// popTo releases the pieces above a height of the stack.
+func (v *evaluator) popTo(height int) {
+	for i := height; i < len(v.stack); i++ {
+		v.release(&v.stack[i])
+	}
+	v.stack = v.stack[:height]
 }
 
 // intersect starts from the shortest list, if there is one, since the result
 // can only shrink from there.
-func (v *evaluator) intersect(operands []piece) piece {
+func (v *evaluator) intersect(n *node, operands []piece) piece {
 	shortest := -1
 	for i := range operands {
 		if operands[i].isList && (shortest < 0 || operands[i].count < operands[shortest].count) {
@@ -165,7 +205,7 @@ func (v *evaluator) intersect(operands []piece) piece {
 		}
 	}
 	if shortest < 0 {
-		return v.intersectDense(operands)
+		return v.intersectDense(n, operands)
 	}
 	dst, offsets := v.take(), operands[shortest].offsets()
 	for i := 0; i < len(operands) && len(offsets) > 0; i++ {
@@ -180,26 +220,34 @@ func (v *evaluator) intersect(operands []piece) piece {
 	return listPiece(dst, offsets)
 }
 
+// An expectation is how many bits an intersection would have if its operands were independent.
+type expectation float64
+
+const fullExpectation expectation = chunkBits
+
+func (e expectation) and(count int) expectation { return e * (expectation(count) / chunkBits) }
+func (e expectation) isNothing() bool           { return e < 0.5 }
+
 // intersectDense is bound by memory, so it stops to look at the result when, by
 // the counts, it is probably empty already. The other operands then go unread.
-func (v *evaluator) intersectDense(operands []piece) piece {
-	dst, sources, expected := v.take(), v.sources[:0], float64(chunkBits)
+func (v *evaluator) intersectDense(n *node, operands []piece) piece {
+	dst, sources, expected := v.take(), v.sources[:0], fullExpectation
 	for i := range operands {
-		if expected < 0.5 {
+		if expected.isNothing() {
 			count := kernel.Fold(kernel.And, dst, sources)
 			if count == 0 {
 				return blockPiece(dst, 0)
 			}
-			sources, expected = append(sources[:0], dst), float64(count)
+			sources, expected = append(sources[:0], dst), expectation(count)
 		}
 		sources = append(sources, v.block(&operands[i]))
-		expected *= float64(operands[i].count) / chunkBits
+		expected = expected.and(operands[i].count)
 	}
-	return blockPiece(dst, kernel.Fold(kernel.And, dst, sources))
+	return n.conclude(kernel.And, dst, sources)
 }
 
 // merge is OR or XOR. All the lists are spread over one block first.
-func (v *evaluator) merge(op kernel.Op, operands []piece) piece {
+func (v *evaluator) merge(n *node, op kernel.Op, operands []piece) piece {
 	dst, sources, scattered := v.take(), v.sources[:0], false
 	for i := range operands {
 		p := &operands[i]
@@ -217,6 +265,14 @@ func (v *evaluator) merge(op kernel.Op, operands []piece) piece {
 			kernel.Flip(dst, p.offsets())
 		}
 	}
+	return n.conclude(op, dst, sources)
+}
+
+// conclude makes the last fold of a node's piece.
+func (n *node) conclude(op kernel.Op, dst *kernel.Block, sources []*kernel.Block) piece {
+	if n.countOnly {
+		return blockPiece(dst, kernel.Fold(op, nil, sources))
+	}
 	return blockPiece(dst, kernel.Fold(op, dst, sources))
 }
 
@@ -233,8 +289,8 @@ func (v *evaluator) subtract(left, right piece) (result piece) {
 		dst := v.take()
 		result = blockPiece(dst, v.fold(kernel.AndNot, dst, v.block(&left), v.block(&right)))
 	}
-	v.release(left)
-	v.release(right)
+	v.release(&left)
+	v.release(&right)
 	return result
 }
 
@@ -253,7 +309,7 @@ func (v *evaluator) exactlyOne(n *node, key int) piece {
 			v.accumulate(&seen, next)
 			v.free = append(v.free, overlap)
 		}
-		v.release(p)
+		v.release(&p)
 	}
 	return v.subtract(seen, repeated)
 }
@@ -262,7 +318,7 @@ func (v *evaluator) exactlyOne(n *node, key int) piece {
 func (v *evaluator) accumulate(p *piece, block *kernel.Block) {
 	dst := v.take()
 	count := v.fold(kernel.Or, dst, v.block(p), block)
-	v.release(*p)
+	v.release(p)
 	*p = blockPiece(dst, count)
 }
 
@@ -287,7 +343,7 @@ func (v *evaluator) block(p *piece) *kernel.Block {
 	} else {
 		copy(block[:], p.data)
 	}
-	v.release(*p)
+	v.release(p)
 	*p = blockPiece(block, p.count)
 	return block
 }
@@ -310,7 +366,7 @@ func (v *evaluator) take() *kernel.Block {
 	return block
 }
 
-func (v *evaluator) release(p piece) {
+func (v *evaluator) release(p *piece) {
 	if p.scratch != nil {
 		v.free = append(v.free, p.scratch)
 	}

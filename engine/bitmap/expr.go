@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync/atomic"
 )
 
 // ErrOperands reports an unknown operator, or one with the wrong number of operands.
@@ -71,55 +69,18 @@ func Evaluate(ctx context.Context, e *Expr) (*Bitmap, error) {
 	tasks := work.split(nil, 0)
 	parts := make([][]chunk, len(tasks))
 	err = runTasks(ctx, len(tasks), work.cost, func(v *evaluator, i int) error {
-		return v.walk(ctx, e, tasks[i].from, tasks[i].to, func(key, last int, p piece) bool {
-			parts[i] = appendChunk(parts[i], p.keep(key, last, work.length))
+		var part builder
+		err := v.walk(ctx, e, tasks[i].from, tasks[i].to, nil, func(key, last int, p *piece) bool {
+			v.keep(&part, p, key, last, work.length)
 			return true
 		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	entries := 0
-	for _, part := range parts {
-		entries += len(part)
-	}
-	result := &Bitmap{length: work.length, chunks: slices.Grow([]chunk(nil), entries)}
-	for _, part := range parts {
-		for _, c := range part {
-			result.push(c)
-		}
-	}
-	return result.trim(), nil
-}
-
-// CountAll returns the number of set bits in the value of each expression,
-// without building any. Large jobs use all cores, within and across expressions.
-func CountAll(ctx context.Context, exprs []*Expr) ([]int64, error) {
-	tasks := make([]task, 0, len(exprs))
-	var cost int64
-	for i, e := range exprs {
-		work, err := measure(e)
-		if err != nil {
-			return nil, err
-		}
-		tasks = work.split(tasks, i)
-		cost += work.cost
-	}
-	counts := make([]int64, len(exprs))
-	err := runTasks(ctx, len(tasks), cost, func(v *evaluator, i int) error {
-		t := tasks[i]
-		var count int64
-		err := v.walk(ctx, exprs[t.expr], t.from, t.to, func(key, last int, p piece) bool {
-			count += int64(p.count) * int64(last-key+1)
-			return true
-		})
-		atomic.AddInt64(&counts[t.expr], count)
+		parts[i] = part.settle()
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return counts, nil
+	return assemble(work.length, parts...), nil
 }
 
 // List returns the offsets of up to limit set bits of e's value at or after
@@ -131,7 +92,7 @@ func List(ctx context.Context, e *Expr, from uint64, limit int) ([]uint32, error
 	}
 	var offsets []uint32
 	err = runTasks(ctx, 1, 0, func(v *evaluator, _ int) error {
-		return v.walk(ctx, e, int(from/chunkBits), work.to, func(key, last int, p piece) bool {
+		return v.walk(ctx, e, int(from/chunkBits), work.to, nil, func(key, last int, p *piece) bool {
 			c := p.view(key, last)
 			offsets = c.appendSetBits(offsets, int64(from), limit-len(offsets))
 			return len(offsets) < limit

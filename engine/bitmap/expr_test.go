@@ -111,6 +111,31 @@ func TestExpressionsLargeEnoughForAllCores(t *testing.T) {
 	}
 }
 
+func TestCountsOfMostlyDenseLeaves(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, size := range [][2]int{{2, 1}, {2, 4}, {2, 7}, {2, 150}, {3, 40}, {7, 12}, {maxFanIn, 3}, {maxFanIn + 1, 3}} {
+		models, leaves, chunks := make([]model, size[0]), make([]*Bitmap, size[0]), size[1]
+		for i := range models {
+			for range chunks {
+				models[i] = append(models[i], randomBytes(rng, chunkBytes, 2<<rng.IntN(3))...)
+				if rng.IntN(2*len(models)) == 0 {
+					models[i] = append(models[i], randomFill(rng, 3*chunkBytes)...)
+				}
+			}
+			leaves[i] = FromBytes(models[i])
+		}
+		for op := range One + 1 {
+			if op == Not {
+				continue
+			}
+			got := must(CountAll(t.Context(), []*Expr{over(op, leaves...)}))[0]
+			if want := combine(op, models).count(); got != int64(want) {
+				t.Errorf("%v of %d leaves of %d chunks counts %d, want %d", op, len(leaves), chunks, got, want)
+			}
+		}
+	}
+}
+
 func FuzzExpressions(f *testing.F) {
 	f.Add(uint64(1<<40), uint8(1))
 	f.Fuzz(func(t *testing.T, seed uint64, parts uint8) { checkExprs(t, seed, int(parts%4)) })

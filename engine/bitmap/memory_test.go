@@ -150,3 +150,41 @@ func TestDenseValuesStayNearPlainSize(t *testing.T) {
 		}
 	}
 }
+
+// heapOf fails if a value keeps alive the neighbours of a block that it has let go of.
+func TestWhatIsLeftOfADenseValueKeepsNoMoreAlive(t *testing.T) {
+	const chunks, keptEvery = 400, 5
+	data := randomBytes(rand.New(rand.NewPCG(1, 2)), chunks*chunkBytes, 2)
+	mask := make([]byte, len(data))
+	for at := 0; at < len(mask); at += keptEvery * chunkBytes {
+		copy(mask[at:], allOnes[:])
+	}
+	thin := func(b *Bitmap, change func(at int64)) *Bitmap {
+		for key := range int64(chunks) {
+			if key%keptEvery != 0 {
+				change(key * chunkBytes)
+			}
+		}
+		return b
+	}
+	sources := map[string]func() *Bitmap{
+		"from bytes": func() *Bitmap { return FromBytes(data) },
+		"decoded":    func() *Bitmap { return must(Decode(FromBytes(data).AppendEncoded(nil))) },
+		"evaluated":  func() *Bitmap { return must(Evaluate(t.Context(), over(Not, FromBytes(data)))) },
+	}
+	changes := map[string]func(b *Bitmap) *Bitmap{
+		"cleared": func(b *Bitmap) *Bitmap { return thin(b, func(at int64) { b.WriteAt(at, allZeros[:]) }) },
+		"filled":  func(b *Bitmap) *Bitmap { return thin(b, func(at int64) { b.WriteAt(at, allOnes[:]) }) },
+		"masked":  func(b *Bitmap) *Bitmap { return must(Evaluate(t.Context(), over(And, b, FromBytes(mask)))) },
+		"changed in place, then after a clone": func(b *Bitmap) *Bitmap {
+			flip := func(at int64) { b.SetBit(uint64(at*8), !b.Bit(uint64(at*8))) }
+			thin(b, flip).Clone()
+			return thin(b, flip)
+		},
+	}
+	for from, source := range sources {
+		for how, change := range changes {
+			t.Run(from+"/"+how, func(t *testing.T) { heapOf(t, 1, func(int) *Bitmap { return change(source()) }) })
+		}
+	}
+}

@@ -59,6 +59,7 @@ func checkStructure(t testing.TB, b *Bitmap) {
 		case full:
 			ok = c.data == nil && c.key <= c.last
 		}
+		ok = ok && (!c.has(bundled) || c.form == dense && len(c.data) == chunkBytes)
 		ok = ok && c.ones() > 0 && (c.form == full || c.key == c.last) && int64(c.last)*chunkBytes+int64(c.extent()) <= b.length
 		if i > 0 {
 			before := b.chunks[i-1]

@@ -84,7 +84,7 @@ func runTasks(ctx context.Context, n int, cost int64, run func(v *evaluator, tas
 	// Small tasks are taken several at a time, so the cores do not fight over the counter.
 	stride := max(1, n/(max(workers, 1)*tasksPerCore*4))
 	var taken atomic.Int64
-	cores.Share(workers, func(_ int, between func()) {
+	cores.Rush(workers, func(int) {
 		v := evaluators.Get().(*evaluator)
 		defer evaluators.Put(v)
 		for ctx.Err() == nil {
@@ -93,7 +93,6 @@ func runTasks(ctx context.Context, n int, cost int64, run func(v *evaluator, tas
 				if i >= n || run(v, i) != nil {
 					return
 				}
-				between()
 			}
 		}
 	})

@@ -1,5 +1,11 @@
 package bitmap
 
+import "github.com/ingotdb/ingot/engine/raw"
+
+// entriesAhead is how far ahead a leaf's directory is fetched. The chunks' data
+// sweeps it out of the cache, and the processor sees no pattern in so few reads.
+const entriesAhead = 4
+
 // maxFanIn bounds the operands that one step combines, and so the scratch
 // blocks in use at once. Wider operations become trees.
 const maxFanIn = 16
@@ -19,8 +25,10 @@ const (
 // A node is part of a plan: an expression made ready for one pass over
 // ascending keys, on one goroutine.
 type node struct {
-	step     step
-	operands []node
+	step step
+	// countOnly means that nobody reads the data of its pieces.
+	countOnly bool
+	operands  []node
 	// upcoming is a key below which the node has nothing more to give.
 	upcoming int
 	leaf     *Bitmap
@@ -127,6 +135,9 @@ func (n *node) advance(key int) int {
 		n.upcoming = maxChunks
 		if n.rest = seek(n.rest, key); len(n.rest) > 0 {
 			n.upcoming = max(key, int(n.rest[0].key))
+		}
+		if len(n.rest) > entriesAhead {
+			raw.Prefetch((*byte)(&n.rest[entriesAhead].form))
 		}
 	case stepAnd:
 		n.upcoming = key

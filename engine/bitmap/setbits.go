@@ -114,7 +114,7 @@ func (c *chunk) remove(offsets []uint32, border border) {
 
 // writableList returns c's offsets, with room for n, for the caller to change.
 func (c *chunk) writableList(n int) []uint16 {
-	if c.owned {
+	if c.has(owned) {
 		return reserve(c.offsets(), n, chunkBytes/int(thriftyBorder))
 	}
 	return append(newList(max(n, c.ones())), c.offsets()...)

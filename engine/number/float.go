@@ -2,6 +2,7 @@ package number
 
 import (
 	"errors"
+	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -35,6 +36,8 @@ var (
 	infinitySyntax = regexp.MustCompile(`^[+-]?(?i:inf|infinity)$`)
 
 	underflow = new(big.Float).SetMantExp(big.NewFloat(1), minExponent)
+
+	decimalScale, half = big.NewFloat(math.Pow10(decimals)), big.NewFloat(0.5)
 )
 
 // Float is an immutable number with a 64-bit mantissa. Its zero value is 0.
@@ -47,6 +50,9 @@ type Float struct {
 func ParseFloat(text string) (Float, error) {
 	if n, err := ParseInt(text); err == nil {
 		return Float{newFloat().SetInt64(n)}, nil
+	}
+	if f, ok := parseShort(text); ok {
+		return f, nil
 	}
 	if len(text) > maxTextBytes {
 		return Float{}, ErrNotFloat
@@ -61,6 +67,30 @@ func ParseFloat(text string) (Float, error) {
 		return Float{newFloat().SetInf(text[0] == '-')}, nil
 	}
 	return Float{}, ErrNotFloat
+}
+
+// parseShort reads the usual number: a sign, and up to 19 digits around a point. Its numerator and
+// denominator then fit the mantissa.
+func parseShort(text string) (_ Float, ok bool) {
+	const maxDigits = 19
+	digits, negative := strings.CutPrefix(text, "-")
+	whole, fraction, _ := strings.Cut(digits, ".")
+	if len(whole)+len(fraction) > maxDigits {
+		return Float{}, false
+	}
+	numerator, err := strconv.ParseUint(whole+fraction, 10, 64)
+	if err != nil || numerator == 0 {
+		return Float{}, false
+	}
+	denominator := uint64(1)
+	for range len(fraction) {
+		denominator *= 10
+	}
+	value := newFloat().SetUint64(numerator)
+	if value.Quo(value, newFloat().SetUint64(denominator)); negative {
+		value.Neg(value)
+	}
+	return Float{value}, true
 }
 
 // fromParts builds the exact fraction and rounds once. big.Float's own parser
@@ -113,11 +143,23 @@ func (f Float) String() string {
 	if f.isInf() {
 		return strings.ToLower(strings.TrimPrefix(f.value.String(), "+"))
 	}
-	text := strings.TrimSuffix(strings.TrimRight(f.big().Text('f', decimals), "0"), ".")
-	if text == "-0" {
+	// Rounding the exact product to an integer is several times quicker than big.Float's own Text.
+	scaled := new(big.Float).SetPrec(2*precision).Mul(f.big(), decimalScale)
+	if integerBits := scaled.Abs(scaled).MantExp(nil); integerBits > 0 {
+		scaled.SetPrec(uint(integerBits))
+	} else if scaled.Cmp(half) > 0 {
+		scaled.SetUint64(1)
+	} else {
 		return "0"
 	}
-	return text
+	units, _ := scaled.Int(nil)
+	digits := units.String()
+	digits = strings.Repeat("0", max(decimals+1-len(digits), 0)) + digits
+	sign, point := "", len(digits)-decimals
+	if f.value.Signbit() {
+		sign = "-"
+	}
+	return strings.TrimSuffix(sign+digits[:point]+"."+strings.TrimRight(digits[point:], "0"), ".")
 }
 
 // plus adds two finite numbers. A sum past the format's range is infinite.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -98,6 +99,39 @@ func randomFloat(rng *rand.Rand) string {
 
 func randomInt(rng *rand.Rand) string {
 	return fmt.Sprint([]int64{0, 0, math.MinInt64}[rng.IntN(3)] + rng.Int64N(9) - 4)
+}
+
+func TestFloatIsSpelledAsByBigFloat(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 10))
+	for range 50_000 {
+		// Few mantissa bits make exact ties, at the last decimal too.
+		value := newFloat().SetUint64(rng.Uint64() >> rng.IntN(64))
+		if value.SetMantExp(value, rng.IntN(200)-150); rng.IntN(2) == 0 {
+			value.Neg(value)
+		}
+		want := strings.TrimSuffix(strings.TrimRight(value.Text('f', decimals), "0"), ".")
+		if got := (Float{value}).String(); got != want && (got != "0" || want != "-0") {
+			t.Fatalf("%s is spelled %s, want %s", value.Text('p', 0), got, want)
+		}
+	}
+}
+
+func TestShortFloatsRoundAsExactFractions(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 12))
+	for range 50_000 {
+		digits := strings.Repeat("0", rng.IntN(3)) + strconv.FormatUint(rng.Uint64()>>rng.IntN(64), 10)
+		point := rng.IntN(len(digits) + 1)
+		text := "-"[:rng.IntN(2)] + digits[:point] + "." + digits[point:]
+		exact, _ := new(big.Rat).SetString(text)
+		if got, err := ParseFloat(text); err != nil || got.big().Cmp(newFloat().SetRat(exact)) != 0 {
+			t.Fatalf("%s is read as %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{".", "-.", "-", "1..2", "1.2.3", ".-1", "--1", "1_0.5", ".+5", "1. "} {
+		if got, err := ParseFloat(text); err == nil {
+			t.Errorf("%q is read as %v", text, got)
+		}
+	}
 }
 
 func TestIncrementsMatchRedis(t *testing.T) {

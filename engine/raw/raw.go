@@ -1,5 +1,6 @@
-// Package raw holds all of Ingot's unsafe code: views of memory under another type, and memory that
-// the garbage collector does not manage.
+// Package raw holds all of Ingot's unsafe code: views of memory under another type, memory that the
+// garbage collector does not manage, and bare system calls. It is for the engine and the server, and no
+// part of the engine's API.
 package raw
 
 import "unsafe"

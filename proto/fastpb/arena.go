@@ -7,13 +7,8 @@ package fastpb
 
 import (
 	"bytes"
-	"math"
-	"reflect"
 	"sync"
 )
-
-// maxChunkBytes bounds what a kind allocates ahead of need.
-const maxChunkBytes = 256 << 10
 
 // Message is a message of gen/. It has vtprotobuf's encoder too.
 type Message interface {
@@ -24,45 +19,23 @@ type Message interface {
 	MarshalToSizedBufferVT(data []byte) (int, error)
 }
 
-// Arena hands out zeroed objects from one array for each [Kind]. It is for one goroutine at a time.
+// Arena hands out zeroed objects from arrays for each [Kind]. It is for one goroutine at a time.
 // A nil Arena allocates each object on the heap.
 type Arena struct {
-	slabs     []slabOfAnyKind // by kind
-	used      []slabOfAnyKind
-	borrowed  []*[]byte
-	keptBytes int
-	class     *sizeClass
+	slabs    []slabOfAnyKind // by kind
+	used     []slabOfAnyKind
+	borrowed []*[]byte
+	// room is what is left of the last buffer borrowed for small rooms.
+	room []byte
 	// While a message is decoded to last, lastingBytes is its size, and copies is as for UnmarshalCopy.
 	lastingBytes int
 	copies       bool
 }
 
-// sizeClass is the arenas for messages of up to a size. Were they all one pool, each tiny call that has
-// to wait might sit on an arena that a large one had grown.
-type sizeClass struct {
-	messageBytes, maxKeptBytes int
-	arenas                     sync.Pool
-}
+var arenas = sync.Pool{New: func() any { return &Arena{slabs: make([]slabOfAnyKind, kindCount)} }}
 
-var sizeClasses = [...]sizeClass{
-	{messageBytes: 512, maxKeptBytes: 64 << 10},
-	{messageBytes: 2 << 10, maxKeptBytes: 256 << 10},
-	{messageBytes: 8 << 10, maxKeptBytes: 1 << 20},
-	{messageBytes: math.MaxInt, maxKeptBytes: 2 << 20},
-}
-
-// NewArena returns an arena for a message of a size, or for the reply to it. Unless [Arena.Recycle] ends
-// it, its objects last like any others.
-func NewArena(messageBytes int) *Arena {
-	class := &sizeClasses[0]
-	for i := 1; messageBytes > class.messageBytes; i++ {
-		class = &sizeClasses[i]
-	}
-	if a, ok := class.arenas.Get().(*Arena); ok {
-		return a
-	}
-	return &Arena{slabs: make([]slabOfAnyKind, kindCount), class: class}
-}
+// NewArena returns an arena. Unless [Arena.Recycle] ends it, its objects last like any others.
+func NewArena() *Arena { return arenas.Get().(*Arena) }
 
 // Recycle ends the arena and every object from it.
 func (a *Arena) Recycle() {
@@ -72,25 +45,34 @@ func (a *Arena) Recycle() {
 	for _, buffer := range a.borrowed {
 		Buffers.Put(buffer)
 	}
-	if a.borrowed = nil; a.keptBytes > a.class.maxKeptBytes {
-		return
-	}
 	for _, s := range a.used {
 		s.wipe()
 	}
-	a.used = a.used[:0]
-	a.class.arenas.Put(a)
+	clear(a.borrowed)
+	a.used, a.borrowed, a.room = a.used[:0], a.borrowed[:0], nil
+	arenas.Put(a)
 }
 
 // Room returns an empty slice, not nil, that has this capacity.
 func (a *Arena) Room(capacity int) []byte {
-	const minBorrowedBytes = 8 << 10 // From here on, clearing costs more than a visit to the pool.
-	if a == nil || capacity < minBorrowedBytes {
-		return smallRooms.Make(a, capacity)[:0]
+	const maxSharedBytes = 4 << 10
+	switch {
+	case a == nil || capacity == 0:
+		return make([]byte, 0, capacity)
+	case capacity > maxSharedBytes:
+		return a.borrow(capacity)[:0:capacity]
+	case capacity > len(a.room):
+		a.room = a.borrow(max(capacity, 512<<min(2*len(a.borrowed), 6)))
 	}
-	buffer := Buffers.Get(capacity)
+	room := a.room[:0:capacity]
+	a.room = a.room[capacity:]
+	return room
+}
+
+func (a *Arena) borrow(length int) []byte {
+	buffer := Buffers.Get(length)
 	a.borrowed = append(a.borrowed, buffer)
-	return (*buffer)[:0:capacity]
+	return *buffer
 }
 
 // Unmarshal decodes a message that then lasts like any other, but points into data.
@@ -108,14 +90,14 @@ func decodeToKeep(data []byte, message Message, copies bool) error {
 		}
 		return message.Decode(data, nil)
 	}
-	a := NewArena(len(data))
+	a := NewArena()
 	a.lastingBytes, a.copies = len(data), copies
 	err := message.Decode(data, a)
 	for _, s := range a.used {
-		a.keptBytes -= s.giveAway(len(data))
+		s.giveAway(len(data))
 	}
 	a.used, a.lastingBytes, a.copies = a.used[:0], 0, false
-	a.class.arenas.Put(a)
+	arenas.Put(a)
 	return err
 }
 
@@ -125,107 +107,4 @@ func (a *Arena) Keep(data []byte) []byte {
 		return bytes.Clone(data)
 	}
 	return data
-}
-
-// Kind is a type that arenas hand out.
-type Kind[T any] struct{ index, size int }
-
-var kindCount int
-
-// NewKind may be called only to initialize a package's variable.
-func NewKind[T any]() Kind[T] {
-	kindCount++
-	return Kind[T]{kindCount - 1, max(int(reflect.TypeFor[T]().Size()), 1)}
-}
-
-// The kinds of the scalar fields.
-var (
-	Bools    = NewKind[bool]()
-	Int64s   = NewKind[int64]()
-	Uint32s  = NewKind[uint32]()
-	Uint64s  = NewKind[uint64]()
-	Float64s = NewKind[float64]()
-	Strings  = NewKind[string]()
-	Blobs    = NewKind[[]byte]()
-
-	smallRooms = NewKind[byte]()
-)
-
-// New returns a zero object.
-func (k Kind[T]) New(a *Arena) *T {
-	if a == nil {
-		return new(T)
-	}
-	if s, ok := a.slabs[k.index].(*slab[T]); ok && s.taken < s.open {
-		s.taken++
-		return &s.chunk[s.taken-1]
-	}
-	return &k.Make(a, 1)[0]
-}
-
-// Of returns a pointer to a copy of value.
-func (k Kind[T]) Of(a *Arena, value T) *T {
-	object := k.New(a)
-	*object = value
-	return object
-}
-
-// Make returns count zero objects, in a slice that is not nil and has no spare capacity.
-func (k Kind[T]) Make(a *Arena, count int) []T {
-	if a == nil || count == 0 || count > maxChunkBytes/k.size {
-		return make([]T, count)
-	}
-	s, ok := a.slabs[k.index].(*slab[T])
-	if !ok {
-		s = &slab[T]{size: k.size}
-		a.slabs[k.index] = s
-	}
-	if s.open == 0 {
-		a.used, s.open = append(a.used, s), len(s.chunk)
-	}
-	if s.taken+count > s.open {
-		// The objects in the old chunk keep it alive for as long as they need it.
-		s.takenBefore += s.taken
-		length := max(count, min(s.nextLength(a.lastingBytes), maxChunkBytes/k.size))
-		a.keptBytes += (length - len(s.chunk)) * k.size
-		s.chunk, s.taken, s.open = make([]T, length), 0, length
-	}
-	s.taken += count
-	return s.chunk[s.taken-count : s.taken : s.taken]
-}
-
-type slab[T any] struct {
-	chunk []T
-	// taken counts the objects handed out of chunk, and takenBefore those of earlier chunks. open is
-	// chunk's length while the slab is among the arena's used ones, and otherwise 0.
-	taken, takenBefore, open int
-	size                     int
-	// perByte is how many objects the last lasting message had for its size.
-	perByte float64
-}
-
-// nextLength soon reaches a chunk that holds a whole message, if that will be used again. What a lasting
-// message leaves over is waste, so then it aims to fit, and expects a message like the last.
-func (s *slab[T]) nextLength(lastingBytes int) int {
-	if lastingBytes == 0 {
-		return 4 * len(s.chunk)
-	}
-	expected := int(s.perByte * 1.05 * float64(lastingBytes))
-	return max(expected-s.takenBefore, s.takenBefore/2)
-}
-
-type slabOfAnyKind interface {
-	wipe()
-	giveAway(messageBytes int) (keptBytes int)
-}
-
-func (s *slab[T]) wipe() {
-	clear(s.chunk[:s.taken])
-	s.taken, s.takenBefore, s.open = 0, 0, 0
-}
-
-func (s *slab[T]) giveAway(messageBytes int) (keptBytes int) {
-	keptBytes = len(s.chunk) * s.size
-	*s = slab[T]{size: s.size, perByte: float64(s.takenBefore+s.taken) / float64(messageBytes)}
-	return keptBytes
 }

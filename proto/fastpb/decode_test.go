@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -104,7 +106,7 @@ func TestEveryMessageDecodesAsTheReferenceDoes(t *testing.T) {
 			if err := proto.Unmarshal(data, want); err != nil {
 				t.Fatal(err)
 			}
-			arena := fastpb.NewArena(len(data))
+			arena := fastpb.NewArena()
 			for name, decode := range map[string]func(message) error{
 				"an arena":      func(m message) error { return m.Decode(data, arena) },
 				"no arena":      func(m message) error { return m.Decode(data, nil) },
@@ -126,7 +128,7 @@ func TestUnmarshalledMessagesOutliveLaterOnes(t *testing.T) {
 	var got, want [200]pb.BatchResponse
 	for i := range got {
 		data := encodeRandom(t, random, of)
-		arena := fastpb.NewArena(len(data))
+		arena := fastpb.NewArena()
 		if proto.Unmarshal(data, &want[i]) != nil || fastpb.UnmarshalCopy(data, &got[i]) != nil || new(pb.BatchResponse).Decode(data, arena) != nil {
 			t.Fatal("a valid message was refused")
 		}
@@ -146,10 +148,10 @@ func TestASmallMessageGetsNoArenaThatALargeOneGrew(t *testing.T) {
 	runtime.GC()
 	runtime.ReadMemStats(&before)
 	for range 200 {
-		large := fastpb.NewArena(32 << 10)
+		large := fastpb.NewArena()
 		fastpb.Strings.Make(large, 16<<10)
 		large.Recycle()
-		held = append(held, fastpb.NewArena(20))
+		held = append(held, fastpb.NewArena())
 	}
 	runtime.GC()
 	runtime.ReadMemStats(&after)
@@ -157,6 +159,48 @@ func TestASmallMessageGetsNoArenaThatALargeOneGrew(t *testing.T) {
 		t.Errorf("each holds %d bytes", each)
 	}
 	runtime.KeepAlive(held)
+}
+
+func TestArenasHandOutZeroedObjectsThatDoNotOverlap(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		arena := fastpb.NewArena()
+		var lists [][]int64
+		var rooms [][]byte
+		for i := range 1 + random.IntN(30) {
+			count := random.IntN(1 << random.IntN(17))
+			list, room := fastpb.Int64s.Make(arena, count), arena.Room(count)
+			if len(list) != count || cap(list) != count || slices.ContainsFunc(list, func(n int64) bool { return n != 0 }) {
+				t.Fatalf("a list of %d has length %d and capacity %d, or is not zeroed", count, len(list), cap(list))
+			}
+			if room == nil || len(room) != 0 || cap(room) != count {
+				t.Fatalf("room for %d has length %d and capacity %d", count, len(room), cap(room))
+			}
+			for range count {
+				list[len(room)], room = int64(i+1), append(room, byte(i))
+			}
+			lists, rooms = append(lists, list), append(rooms, room)
+		}
+		for i := range lists {
+			if slices.ContainsFunc(lists[i], func(n int64) bool { return n != int64(i+1) }) || bytes.Count(rooms[i], []byte{byte(i)}) != len(rooms[i]) {
+				t.Fatalf("part %d of %d was overwritten", i, len(lists))
+			}
+		}
+		arena.Recycle()
+	}
+}
+
+func TestIsTextAgreesWithTheStandardLibrary(t *testing.T) {
+	for length := range 80 {
+		for at := range length + 1 {
+			for _, odd := range []string{"", "\x80", "\xff", "\xc3", "é"} {
+				data := slices.Insert(bytes.Repeat([]byte("a"), length), at, []byte(odd)...)
+				if got := fastpb.IsText(data); got != utf8.Valid(data) {
+					t.Fatalf("IsText(%q) = %v", data, got)
+				}
+			}
+		}
+	}
 }
 
 func TestAppendingToAValueLeavesItsNeighbourAlone(t *testing.T) {

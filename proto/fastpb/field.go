@@ -11,41 +11,55 @@ var ErrMalformed = errors.New("a field is malformed")
 
 // Field is one field of an encoded message.
 type Field struct {
-	Number protowire.Number
-	Type   protowire.Type
-	// Varint holds a fixed-size number too.
+	// Tag joins the field's number and type, as the encoding does.
+	Tag uint64
+	// Varint holds a fixed-size number too. It means nothing in a field of bytes, nor Bytes in a number.
 	Varint uint64
 	Bytes  []byte
 }
 
+// Number returns the field's number.
+func (f *Field) Number() protowire.Number { return protowire.Number(f.Tag >> 3) }
+
+// Type returns the field's wire type.
+func (f *Field) Type() protowire.Type { return protowire.Type(f.Tag & 7) }
+
 // Next reads the first field of data, which is not empty, and returns its encoded length, or 0 if
 // it is malformed.
 func (f *Field) Next(data []byte) int {
-	// Nearly all fields have a tag of one or two bytes, and then one byte of length or value.
-	tag, at := uint(data[0]), 1
-	if tag >= 0x80 && len(data) > 1 {
-		tag, at = tag&0x7f|uint(data[1])<<7, 2
+	if length := f.NextShort(data); length != 0 {
+		return length
 	}
-	if at < len(data) && data[at] < 0x80 && tag >= 8 && tag < 1<<14 {
-		f.Number, f.Type = protowire.Number(tag>>3), protowire.Type(tag&7)
-		if end := at + 1 + int(data[at]); f.Type == protowire.BytesType && end <= len(data) {
-			f.Bytes = data[at+1 : end : end]
+	// Most operations and results have a tag of two bytes.
+	if len(data) > 2 && data[0]&0x87 == 0x80|byte(protowire.BytesType) && data[1]-1 < 0x7f && data[2] < 0x80 {
+		if end := 3 + int(data[2]); end <= len(data) {
+			f.Tag, f.Bytes = uint64(data[0]&0x7f)|uint64(data[1])<<7, data[3:end:end]
 			return end
-		}
-		if f.Type == protowire.VarintType {
-			f.Varint = uint64(data[at])
-			return at + 1
 		}
 	}
 	return f.nextOfAnySize(data)
 }
 
+// NextShort is Next for a field with one byte of tag and one of length or value, and returns 0 for any
+// other. Most fields are so, and it is small enough to be inlined.
+func (f *Field) NextShort(data []byte) int {
+	const longOrFixed = 0x85 // the bits of a tag that neither a varint nor bytes have
+	if len(data) > 1 && data[0] >= 8 && data[0]&longOrFixed|data[1]&0x80 == 0 {
+		if end := 2 + int(data[0]>>1&1*data[1]); end <= len(data) {
+			f.Tag, f.Varint, f.Bytes = uint64(data[0]), uint64(data[1]), data[2:end:end]
+			return end
+		}
+	}
+	return 0
+}
+
 func (f *Field) nextOfAnySize(data []byte) int {
-	var tagBytes, valueBytes int
-	if f.Number, f.Type, tagBytes = protowire.ConsumeTag(data); tagBytes < 0 || f.Number > protowire.MaxValidNumber {
+	number, wireType, tagBytes := protowire.ConsumeTag(data)
+	if tagBytes < 0 || number > protowire.MaxValidNumber {
 		return 0
 	}
-	switch f.Type {
+	valueBytes := 0
+	switch f.Tag = protowire.EncodeTag(number, wireType); wireType {
 	case protowire.VarintType:
 		f.Varint, valueBytes = protowire.ConsumeVarint(data[tagBytes:])
 	case protowire.BytesType:
@@ -62,18 +76,20 @@ func (f *Field) nextOfAnySize(data []byte) int {
 	return tagBytes + valueBytes
 }
 
-// Tag joins the field's number and type, as the encoding does.
-func (f *Field) Tag() uint64 { return uint64(f.Number)<<3 | uint64(f.Type) }
-
-// Count returns how many fields of data have a tag, up to the first that is malformed.
+// Count returns how many fields of data have a tag, up to the first that is malformed, which may count.
 func Count(data []byte, tag uint64) (count int) {
 	var field Field
-	for len(data) > 0 {
-		length := field.Next(data)
+	for at := 0; at < len(data); {
+		// Lists are mostly runs of short strings, which need no closer look.
+		if at+1 < len(data) && uint64(data[at]) == tag && tag&0x87 == uint64(protowire.BytesType) && data[at+1] < 0x80 {
+			at, count = at+2+int(data[at+1]), count+1
+			continue
+		}
+		length := field.Next(data[at:])
 		if length == 0 {
 			break
 		}
-		if data = data[length:]; field.Tag() == tag {
+		if at += length; field.Tag == tag {
 			count++
 		}
 	}

@@ -1,35 +1,30 @@
 package backend
 
 import (
-	"unicode/utf8"
-
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/ingotdb/ingot/engine/raw"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 	"github.com/ingotdb/ingot/proto/fastpb"
 )
 
-// These functions take their memory from an arena, which may be nil.
+// These functions copy no bytes, and take their other memory from an arena, which may be nil.
 
-// Bytes returns a request's value.
-func Bytes(arena *fastpb.Arena, value *pb.Value) []byte {
+// Bytes returns a request's value, for reading.
+func Bytes(value *pb.Value) []byte {
 	if text, ok := value.GetKind().(*pb.Value_Text); ok {
-		return bytesOfText(arena, text.Text)
+		return raw.Bytes(text.Text)
 	}
 	return value.GetBinary()
 }
 
-// FieldBytes returns a request field's value.
-func FieldBytes(arena *fastpb.Arena, field *pb.Field) []byte {
+// FieldBytes returns a request field's value, for reading.
+func FieldBytes(field *pb.Field) []byte {
 	if text, ok := field.GetValue().(*pb.Field_Text); ok {
-		return bytesOfText(arena, text.Text)
+		return raw.Bytes(text.Text)
 	}
 	return field.GetBinary()
-}
-
-func bytesOfText(arena *fastpb.Arena, text string) []byte {
-	return append(arena.Room(len(text)), text...)
 }
 
 var yes, no = true, false
@@ -77,10 +72,10 @@ func NewValue(arena *fastpb.Arena, data []byte, asBinary bool) *pb.Value {
 func (r *valueRoom) fill(data []byte, asBinary bool) *pb.Value {
 	switch {
 	case data == nil:
-	case asBinary || !utf8.Valid(data):
+	case asBinary || !fastpb.IsText(data):
 		r.binary.Binary, r.value.Kind = data, &r.binary
 	default:
-		r.text.Text, r.value.Kind = string(data), &r.text
+		r.text.Text, r.value.Kind = raw.String(data), &r.text
 	}
 	return &r.value
 }
@@ -100,10 +95,10 @@ func NewField(arena *fastpb.Arena, name string, data []byte, asBinary bool) *pb.
 	r.name, r.field.Name = name, &r.name
 	switch {
 	case data == nil:
-	case asBinary || !utf8.Valid(data):
+	case asBinary || !fastpb.IsText(data):
 		r.binary.Binary, r.field.Value = data, &r.binary
 	default:
-		r.text.Text, r.field.Value = string(data), &r.text
+		r.text.Text, r.field.Value = raw.String(data), &r.text
 	}
 	return &r.field
 }

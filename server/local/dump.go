@@ -31,7 +31,7 @@ var (
 )
 
 func (l *local) Dump(ctx context.Context, request *pb.DumpRequest, send func(*pb.DumpResponse) error) error {
-	d := dumper{send: send, page: &pb.DumpResponse{}, arena: fastpb.NewArena(backend.PageBytes)}
+	d := dumper{send: send, page: &pb.DumpResponse{}, arena: fastpb.NewArena()}
 	if err := l.store.Walk(ctx, patternOf(request.Pattern), d.addItem); err != nil || d.size == 0 {
 		return translate(err)
 	}
@@ -43,7 +43,7 @@ func (d *dumper) grow(size int) error {
 		return nil
 	}
 	page := d.page
-	d.page, d.size, d.arena = &pb.DumpResponse{}, 0, fastpb.NewArena(backend.PageBytes)
+	d.page, d.size, d.arena = &pb.DumpResponse{}, 0, fastpb.NewArena()
 	return d.send(page)
 }
 

@@ -22,7 +22,7 @@ var (
 func (c *call) hSet(r *pb.HSetRequest, reply *pb.HSetResponse) error {
 	fields := slices.Grow(c.fields[:0], len(r.Fields))
 	for _, field := range r.Fields {
-		fields = append(fields, engine.Field{Name: field.GetName(), Value: backend.FieldBytes(c.arena, field)})
+		fields = append(fields, engine.Field{Name: field.GetName(), Value: backend.FieldBytes(field)})
 	}
 	c.fields = fields
 	added, written, err := c.tx.HSet(r.GetKey(), fields, engine.HSetOptions{
@@ -92,7 +92,9 @@ func (c *call) getRows(r *pb.GetRowsRequest, reply *pb.GetRowsResponse) error {
 	return nil
 }
 
+// newFields converts a list of the engine's, which then becomes scratch.
 func (c *call) newFields(fields []engine.Field, binary bool) ([]*pb.Field, error) {
+	c.fields = fields
 	for _, field := range fields {
 		if err := checkName(field.Name); err != nil {
 			return nil, err
@@ -106,13 +108,13 @@ func (c *call) newFields(fields []engine.Field, binary bool) ([]*pb.Field, error
 }
 
 // listFields returns a list that lasts until the next operation.
-func (c *call) listFields(key string, parts engine.Parts, keyExpiry engine.Expiry) (_ []engine.Field, err error) {
-	c.fields, err = c.tx.HGetAll(c.fields[:0], key, parts, keyExpiry)
+func (c *call) listFields(key string, parts engine.Parts) (_ []engine.Field, err error) {
+	c.fields, err = c.tx.HGetAll(c.fields, key, parts, engine.Expiry{})
 	return c.fields, err
 }
 
 func (c *call) hGetAll(r *pb.HGetAllRequest, reply *pb.HGetAllResponse) error {
-	fields, err := c.listFields(r.GetKey(), engine.Names|engine.Values, expiryOf(r.KeyExpiry))
+	fields, err := c.tx.HGetAll(c.fields, r.GetKey(), engine.Names|engine.Values, expiryOf(r.KeyExpiry))
 	if err != nil {
 		return err
 	}
@@ -122,7 +124,7 @@ func (c *call) hGetAll(r *pb.HGetAllRequest, reply *pb.HGetAllResponse) error {
 }
 
 func (c *call) hKeys(r *pb.HKeysRequest, reply *pb.HKeysResponse) error {
-	fields, err := c.listFields(r.GetKey(), engine.Names, engine.Expiry{})
+	fields, err := c.listFields(r.GetKey(), engine.Names)
 	names := fastpb.Strings.Make(c.arena, len(fields))
 	for i, field := range fields {
 		if err := checkName(field.Name); err != nil {
@@ -135,7 +137,7 @@ func (c *call) hKeys(r *pb.HKeysRequest, reply *pb.HKeysResponse) error {
 }
 
 func (c *call) hVals(r *pb.HValsRequest, reply *pb.HValsResponse) error {
-	fields, err := c.listFields(r.GetKey(), engine.Values, engine.Expiry{})
+	fields, err := c.listFields(r.GetKey(), engine.Values)
 	values := fastpb.Blobs.Make(c.arena, len(fields))
 	for i, field := range fields {
 		values[i] = field.Value
@@ -164,7 +166,7 @@ func (c *call) hRandField(r *pb.HRandFieldRequest, reply *pb.HRandFieldResponse)
 			return err
 		}
 	}
-	fields, err := c.tx.HRandField(r.GetKey(), count, r.AllowRepeats, partsOf(r.WithValues))
+	fields, err := c.tx.HRandField(c.fields, r.GetKey(), count, r.AllowRepeats, partsOf(r.WithValues))
 	if err != nil {
 		return err
 	}
@@ -178,12 +180,12 @@ func (c *call) hScan(r *pb.HScanRequest, reply *pb.HScanResponse) error {
 	if err != nil {
 		return err
 	}
-	fields, cursor, err := c.tx.HScan(r.GetKey(), page, partsOf(!r.NoValues))
+	fields, cursor, err := c.tx.HScan(c.fields, r.GetKey(), page, partsOf(!r.NoValues))
 	if err != nil {
 		return err
 	}
 	list, err := c.newFields(fields, r.Binary)
-	reply.Fields, reply.Cursor = list, cursorText(cursor)
+	reply.Fields, reply.Cursor = list, c.cursorText(cursor)
 	return err
 }
 

@@ -3,11 +3,11 @@ package local
 import (
 	"slices"
 	"strconv"
-	"unicode/utf8"
 
 	"github.com/ingotdb/ingot/engine"
 	"github.com/ingotdb/ingot/engine/glob"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
+	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
@@ -57,7 +57,7 @@ func (c *call) keyType(r *pb.TypeRequest, reply *pb.TypeResponse) error {
 
 func (c *call) inspect(r *pb.InspectRequest, reply *pb.InspectResponse) error {
 	if info := c.tx.Inspect(r.GetKey()); info.Exists {
-		reply.Encoding, reply.MemoryBytes = &info.Encoding, &info.MemoryBytes
+		reply.Encoding, reply.MemoryBytes = fastpb.Strings.Of(c.arena, info.Encoding), c.number(info.MemoryBytes)
 	}
 	return nil
 }
@@ -114,25 +114,26 @@ func pageOf(cursor string, pattern *string, count uint32) (page engine.Page, err
 	return page, err
 }
 
-func cursorText(cursor uint64) *string {
-	if cursor == 0 {
-		return new("")
+func (c *call) cursorText(cursor uint64) *string {
+	text := fastpb.Strings.New(c.arena)
+	if cursor != 0 {
+		*text = strconv.FormatUint(cursor, 10)
 	}
-	return new(strconv.FormatUint(cursor, 10))
+	return text
 }
 
 func (c *call) scan(r *pb.ScanRequest, reply *pb.ScanResponse) error {
 	page, err := pageOf(r.Cursor, r.Pattern, r.Count)
 	only := slices.Index(keyTypes, r.KeyType)
 	if err != nil || only <= 0 && r.KeyType != pb.KeyType_KEY_TYPE_UNSPECIFIED {
-		reply.Cursor = cursorText(0)
+		reply.Cursor = c.cursorText(0)
 		return err // No key has that type.
 	}
 	keys, cursor, commit, err := c.store.Scan(c.ctx, page, engine.Type(max(only, 0)))
 	if c.commit = c.commit.Join(commit); err != nil {
 		return err
 	}
-	reply.Keys, reply.Cursor = slices.DeleteFunc(keys, func(key string) bool { return !utf8.ValidString(key) }), cursorText(cursor)
+	reply.Keys, reply.Cursor = slices.DeleteFunc(keys, func(key string) bool { return checkName(key) != nil }), c.cursorText(cursor)
 	return c.Take(reply.SizeVT())
 }
 
@@ -144,7 +145,7 @@ func (c *call) randomKey(reply *pb.RandomKeyResponse) error {
 	if err := c.Take(len(key)); err != nil {
 		return err
 	}
-	reply.Key = &key
+	reply.Key = fastpb.Strings.Of(c.arena, key)
 	return checkName(key)
 }
 

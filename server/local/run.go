@@ -2,9 +2,9 @@ package local
 
 import (
 	"context"
-	"unicode/utf8"
 
 	"github.com/ingotdb/ingot/engine"
+	"github.com/ingotdb/ingot/engine/raw"
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
@@ -23,7 +23,9 @@ type call struct {
 	arena   *fastpb.Arena
 	tx      *engine.Tx
 	results []*pb.Result
-	commit  engine.Commit
+	// spare has an empty result for each operation.
+	spare  []pb.Result
+	commit engine.Commit
 	// unlocked is work on copies of values, which waits until the locks are released.
 	unlocked []unlockedWork
 
@@ -50,7 +52,7 @@ func (l *local) newCall(ctx context.Context, meter backend.Meter, operations int
 	}
 	c := callKind.New(arena)
 	c.ctx, c.store, c.meter, c.arena = ctx, l.store, meter, arena
-	c.results = resultListKind.Make(arena, operations)[:0]
+	c.results, c.spare = resultListKind.Make(arena, operations)[:0], resultKind.Make(arena, operations)
 	return c
 }
 
@@ -144,7 +146,7 @@ func (c *call) runAll(operations []*pb.Operation) {
 }
 
 func (c *call) add(operation *pb.Operation, run func(*pb.Operation, *pb.Result) error) {
-	result := resultKind.New(c.arena)
+	result := &c.spare[len(c.results)]
 	if err := run(operation, result); err != nil {
 		keys, _ := backend.Classify(operation, nil)
 		result = failure(err, keys)
@@ -161,7 +163,7 @@ func (c *call) afterwards(finish func() error) error {
 // checkName refuses to send a name that would break the reply for its receiver. Only a program that
 // embeds the engine can have stored one.
 func checkName(name string) error {
-	if !utf8.ValidString(name) {
+	if !fastpb.IsText(raw.Bytes(name)) {
 		return backend.Errorf(pb.ErrorReason_ERROR_REASON_UNSUPPORTED, "the name %s is not UTF-8", backend.Quote(name))
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 )
 
 func valueCondition(test engine.Test, value *pb.Value) engine.Condition {
-	return engine.Condition{Test: test, Value: backend.Bytes(nil, value)}
+	return engine.Condition{Test: test, Value: backend.Bytes(value)}
 }
 
 func digestCondition(test engine.Test, text string) engine.Condition {
@@ -46,7 +46,7 @@ func (c *call) set(r *pb.SetRequest, reply *pb.SetResponse) error {
 	default:
 		options.Condition.Test = existenceTest(r.GetIfMissing(), r.GetIfExists())
 	}
-	written, previous, err := c.tx.Set(r.GetKey(), backend.Bytes(c.arena, r.Value), options)
+	written, previous, err := c.tx.Set(r.GetKey(), backend.Bytes(r.Value), options)
 	reply.Written, reply.Previous = backend.NewBool(written), backend.NewValue(c.arena, previous, r.Binary)
 	return err
 }
@@ -101,7 +101,7 @@ func (c *call) mGet(r *pb.MGetRequest, reply *pb.MGetResponse) error {
 func (c *call) mSet(r *pb.MSetRequest, reply *pb.MSetResponse) error {
 	keys, values := fastpb.Strings.Make(c.arena, len(r.Entries)), fastpb.Blobs.Make(c.arena, len(r.Entries))
 	for i, entry := range r.Entries {
-		keys[i], values[i] = entry.GetKey(), backend.Bytes(c.arena, entry.Value)
+		keys[i], values[i] = entry.GetKey(), backend.Bytes(entry.Value)
 	}
 	written, err := c.tx.MSet(keys, values, expiryOf(r.Expiry), existenceTest(r.IfMissing, r.IfExists))
 	reply.Written = backend.NewBool(written)
@@ -109,7 +109,7 @@ func (c *call) mSet(r *pb.MSetRequest, reply *pb.MSetResponse) error {
 }
 
 func (c *call) append(r *pb.AppendRequest, reply *pb.AppendResponse) error {
-	length, err := c.tx.Append(r.GetKey(), backend.Bytes(c.arena, r.Value))
+	length, err := c.tx.Append(r.GetKey(), backend.Bytes(r.Value))
 	reply.Length = c.number(length)
 	return err
 }
@@ -131,7 +131,7 @@ func (c *call) getRange(r *pb.GetRangeRequest, reply *pb.GetRangeResponse) error
 }
 
 func (c *call) setRange(r *pb.SetRangeRequest, reply *pb.SetRangeResponse) error {
-	length, err := c.tx.SetRange(r.GetKey(), r.GetOffset(), backend.Bytes(c.arena, r.Value))
+	length, err := c.tx.SetRange(r.GetKey(), r.GetOffset(), backend.Bytes(r.Value))
 	reply.Length = c.number(length)
 	return err
 }

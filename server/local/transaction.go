@@ -33,7 +33,7 @@ func (l *local) Transact(ctx context.Context, request *pb.TransactionRequest, me
 			return err
 		}
 		// Once begun, it must not be cut short because its caller has gone.
-		c.ctx = context.WithoutCancel(ctx)
+		c.ctx = context.Background()
 		c.runAll(operations)
 		c.ctx = ctx
 		return nil
@@ -78,7 +78,7 @@ func (c *call) holds(guard *pb.Guard) (bool, error) {
 	key := guard.GetKey()
 	equals := func(value *pb.Value) (bool, error) {
 		if guard.Field != nil {
-			return c.tx.HEquals(key, *guard.Field, backend.Bytes(c.arena, value))
+			return c.tx.HEquals(key, *guard.Field, backend.Bytes(value))
 		}
 		return c.tx.Holds(key, valueCondition(engine.IfEqual, value))
 	}

@@ -14,7 +14,11 @@ import (
 	"golang.org/x/sync/singleflight"
 )
 
-const refreshInterval = 2 * time.Second
+const (
+	refreshInterval = 2 * time.Second
+	// strangerLifetime is how long a node that no layout or redirect names is kept. No exchange lasts so long.
+	strangerLifetime = 10 * exchangeTimeout
+)
 
 // cluster knows the nodes and who owns what. One server counts as a cluster with one primary.
 type cluster struct {
@@ -53,15 +57,16 @@ func (c *cluster) connect(ctx context.Context) error {
 
 func (c *cluster) node(addr string) *node {
 	c.mu.Lock()
-	known := c.nodes[addr]
-	c.mu.Unlock()
-	if known != nil {
+	if known := c.nodes[addr]; known != nil {
+		defer c.mu.Unlock()
+		known.namedAt = time.Now()
 		return known
 	}
+	c.mu.Unlock()
 	fresh := newNode(addr, c.config) // dials, so not under the lock
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if known = c.nodes[addr]; known != nil {
+	if known := c.nodes[addr]; known != nil {
 		fresh.client.Close()
 		return known
 	}
@@ -75,12 +80,31 @@ func (c *cluster) allNodes() []*node {
 	return slices.Collect(maps.Values(c.nodes))
 }
 
+// forgetStrangers closes the nodes that were last named before a time, other than those in the URL.
+// Members that come back under new addresses would otherwise pile up.
+func (c *cluster) forgetStrangers(before time.Time) {
+	var strangers []*node
+	c.mu.Lock()
+	for addr, n := range c.nodes {
+		if n.namedAt.Before(before) && !slices.Contains(c.config.addrs, addr) {
+			strangers = append(strangers, n)
+			delete(c.nodes, addr)
+		}
+	}
+	c.mu.Unlock()
+	for _, n := range strangers {
+		n.client.Close()
+	}
+}
+
 // refresh reads the layout again. After an error the old one stays in use.
 func (c *cluster) refresh(ctx context.Context) (*layout, error) {
 	_, err, _ := c.refreshes.Do("", func() (any, error) {
+		began := time.Now()
 		next, err := c.readLayout(ctx)
 		if err == nil {
 			c.layout.Store(next)
+			c.forgetStrangers(began.Add(-strangerLifetime))
 		}
 		return nil, err
 	})

@@ -39,6 +39,8 @@ type node struct {
 	client valkeygo.Client
 	// runID is the string that named its process when it last answered INFO.
 	runID atomic.Value
+	// namedAt is when it was last looked up. The cluster's lock guards it.
+	namedAt time.Time
 }
 
 // newNode returns a node that is usable even if it cannot be reached just now.
@@ -51,7 +53,7 @@ func newNode(addr string, c config) *node {
 		BlockingPoolSize: maxSessions, BlockingPoolCleanup: time.Minute, BlockingPoolMinSize: 8,
 		RingScaleEachConn: 4, ReadBufferEachConn: 64 << 10, WriteBufferEachConn: 64 << 10,
 	})
-	return &node{addr: addr, client: client}
+	return &node{addr: addr, client: client, namedAt: time.Now()}
 }
 
 func dial(ctx context.Context, addr string, dialer *net.Dialer, tlsConfig *tls.Config) (net.Conn, error) {

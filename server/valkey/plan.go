@@ -131,7 +131,7 @@ func (l *planList) results(meter backend.Meter) (results []*pb.Result) {
 	return results
 }
 
-func valueText(v *pb.Value) string { return string(backend.Bytes(nil, v)) }
+func valueText(v *pb.Value) string { return string(backend.Bytes(v)) }
 
 func orOne[N int64 | uint64](n *N) N {
 	if n == nil {

@@ -88,7 +88,7 @@ func planHSet(request *pb.HSetRequest) *plan {
 	key := request.GetKey()
 	set := command{"HSET", key}
 	for _, field := range request.GetFields() {
-		set = append(set, field.GetName(), string(backend.FieldBytes(nil, field)))
+		set = append(set, field.GetName(), string(backend.FieldBytes(field)))
 	}
 	if request.GetIfKeyExists() || request.GetIfFieldsExist() || request.GetFieldExpiry().GetKeep() {
 		return nil

@@ -37,23 +37,23 @@ func AppendValue(dst, value []byte) []byte {
 	if len(value) >= firstSmall {
 		return append(binary.AppendUvarint(append(dst, tagLong), uint64(len(value))), value...)
 	}
-	if n, ok := parseCanonical(value); ok {
-		if n < firstWide-firstSmall {
-			return append(dst, firstSmall+byte(n))
+	if mayBeInteger(value) {
+		if n, ok := parseCanonical(value); ok {
+			return appendInteger(dst, n)
 		}
-		width := (bits.Len64(n) + 7) / 8
-		dst = binary.LittleEndian.AppendUint64(append(dst, byte(firstWide+width-1)), n)
-		return dst[:len(dst)-8+width]
 	}
 	return append(append(dst, byte(len(value))), value...)
 }
 
+// mayBeInteger turns away nearly all text that merely starts with a digit, for one well-predicted branch.
+// The max of bytes would compile to more.
+func mayBeInteger(text []byte) bool {
+	return len(text) > 0 && max(uint(text[0]-'0'), uint(text[len(text)/2]-'0'), uint(text[len(text)-1]-'0')) <= 9
+}
+
+// parseCanonical takes text that is not empty.
 func parseCanonical(text []byte) (n uint64, ok bool) {
-	if len(text) == 0 || len(text) > maxDigits {
-		return 0, false
-	}
-	// One well-predicted branch turns away nearly all text that merely starts with a digit.
-	if max(text[0]-'0', text[len(text)/2]-'0', text[len(text)-1]-'0') > 9 {
+	if len(text) > maxDigits {
 		return 0, false
 	}
 	for _, c := range text {
@@ -63,6 +63,15 @@ func parseCanonical(text []byte) (n uint64, ok bool) {
 		n = n*10 + uint64(c-'0')
 	}
 	return n, text[0] != '0' || len(text) == 1
+}
+
+func appendInteger(dst []byte, n uint64) []byte {
+	if n < firstWide-firstSmall {
+		return append(dst, firstSmall+byte(n))
+	}
+	width := (bits.Len64(n) + 7) / 8
+	dst = binary.LittleEndian.AppendUint64(append(dst, byte(firstWide+width-1)), n)
+	return dst[:len(dst)-8+width]
 }
 
 // AppendNull appends the mark of an absent field.
@@ -109,14 +118,6 @@ func Cut(data []byte) (c Cell, deadlineMs int64, rest []byte) {
 
 // Digits is room for the text of an integer cell.
 type Digits [20]byte
-
-// MaxLen is at least the length of the cell's value, and for text at most a few bytes more.
-func (c Cell) MaxLen() int {
-	if len(c) > 0 && c[0] >= firstSmall && c[0] < tagLong {
-		return 3 * len(c) // A byte holds fewer than three digits.
-	}
-	return len(c)
-}
 
 // Value returns the cell's bytes, which lie in the cell or in digits.
 func (c Cell) Value(digits *Digits) []byte {

@@ -34,7 +34,7 @@ func FuzzValuesReadBack(f *testing.F) {
 		deadlineMs := int64(deadline % (1 << 46))
 		data := AppendNull(AppendValue(AppendDeadline(nil, deadlineMs), value))
 		c, gotDeadline, rest := Cut(data)
-		if got := c.Value(new(Digits)); !bytes.Equal(got, value) || gotDeadline != deadlineMs || c.MaxLen() < len(value) {
+		if got := c.Value(new(Digits)); !bytes.Equal(got, value) || gotDeadline != deadlineMs {
 			t.Fatalf("%q until %d read back as %q until %d", value, deadlineMs, got, gotDeadline)
 		}
 		if c, _, rest := Cut(rest); c != nil || len(rest) != 0 {

@@ -5,40 +5,46 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 )
-
-// lateAfter is about twice what it takes to wake a core.
-const lateAfter = 120 * time.Microsecond
 
 // Count returns how many goroutines can really run at once.
 func Count() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 
 // Share calls work for each of count workers at once, the first on the caller's goroutine, and returns
-// when all are done. Workers that take tasks from one queue may call between after each.
-//
-// In a virtual machine the system often queues a woken thread behind the one that woke it, for some
-// milliseconds, while another core idles. So if no other worker has begun in time, between moves the
-// caller away and leaves them its core.
-func Share(count int, work func(worker int, between func())) {
+// when all are done.
+func Share(count int, work func(worker int)) {
 	if count <= 1 {
-		work(0, func() {})
+		work(0)
 		return
 	}
 	var others sync.WaitGroup
-	var begun atomic.Bool
 	for worker := 1; worker < count; worker++ {
-		others.Go(func() {
-			begun.Store(true)
-			work(worker, func() {})
-		})
+		others.Go(func() { work(worker) })
 	}
-	start := time.Now()
-	work(0, func() {
-		if !begun.Load() && time.Since(start) > lateAfter {
-			begun.Store(true)
+	work(0)
+	others.Wait()
+}
+
+// Rush is Share for a job of a few milliseconds, to which a late start matters.
+//
+// In a virtual machine the system often queues a woken thread behind the one that woke it, for longer
+// than that, while another core idles. So the caller lets such a thread run, and it moves itself away,
+// unless every core was busy until the caller had finished.
+func Rush(count int, work func(worker int)) {
+	if count <= 1 {
+		work(0)
+		return
+	}
+	home := currentCore()
+	var callerDone atomic.Bool
+	Share(count, func(worker int) {
+		if worker == 0 {
+			defer callerDone.Store(true)
+			go func() {}() // Go keeps the newest goroutine from other threads for some 60 µs.
+			yieldCore()
+		} else if !callerDone.Load() && currentCore() == home {
 			leaveCore()
 		}
+		work(worker)
 	})
-	others.Wait()
 }

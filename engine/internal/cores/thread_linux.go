@@ -8,6 +8,8 @@ import (
 	"github.com/ingotdb/ingot/engine/raw"
 )
 
+func currentCore() int { return raw.CurrentCore() }
+
 // leaveCore moves the calling thread to another of the cores that it may use. It is only a hint, so it
 // ignores errors.
 func leaveCore() {
@@ -18,7 +20,7 @@ func leaveCore() {
 		return
 	}
 	others := allowed
-	if others.Clear(raw.CurrentCore()); unix.SchedSetaffinity(0, &others) == nil {
+	if others.Clear(currentCore()); unix.SchedSetaffinity(0, &others) == nil {
 		_ = unix.SchedSetaffinity(0, &allowed)
 	}
 }

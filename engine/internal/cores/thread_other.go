@@ -2,6 +2,8 @@
 
 package cores
 
+func currentCore() int { return 0 }
+
 func leaveCore() {}
 
 func yieldCore() {}

@@ -28,6 +28,9 @@ type block struct {
 	frozen bool // a View shares data, so it is copied before any change
 }
 
+// detach gives a block its own copy of its data.
+func (b *block) detach() { b.data, b.frozen = append(make([]byte, 0, cap(b.data)), b.data...), false }
+
 // arena is a table's record memory.
 type arena struct {
 	blocks    []block
@@ -44,7 +47,7 @@ func (a *arena) at(r ref) []byte { return a.blocks[r>>16].data[r&0xffff:] }
 func (a *arena) writableAt(r ref) []byte {
 	b := &a.blocks[r>>16]
 	if b.frozen {
-		b.data, b.frozen = append(make([]byte, 0, cap(b.data)), b.data...), false
+		b.detach()
 	}
 	return b.data[r&0xffff:]
 }

@@ -10,6 +10,7 @@ package table
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -149,6 +150,21 @@ func (t *Table) Reserve(keys int) {
 	}
 }
 
+// Clone returns a copy of a table that has no pool.
+func (t *Table) Clone() *Table {
+	clone := &Table{arena: t.arena, index: t.index, count: t.count, seed: t.seed}
+	clone.blocks, clone.free, clone.index.pages = slices.Clone(t.blocks), slices.Clone(t.free), slices.Clone(t.index.pages)
+	for i := range clone.blocks {
+		if b := &clone.blocks[i]; b.data != nil {
+			b.detach()
+		}
+	}
+	for i, page := range clone.index.pages {
+		clone.index.pages[i] = slices.Clone(page)
+	}
+	return clone
+}
+
 // Clear removes every key and frees all memory.
 func (t *Table) Clear() {
 	for number := range t.blocks {
@@ -170,12 +186,28 @@ func (t *Table) grownBuckets() int {
 	}
 }
 
-// resize rebuilds the index from the blocks, which it reads in order.
+// resize rebuilds the index from the blocks, which it reads in order. Each key is entered some keys
+// later than it is read, by when its bucket has come from memory.
 func (t *Table) resize(buckets int) {
 	t.index.free(t.pool)
 	t.index = newIndex(t.pool, buckets)
+	var waiting [16]struct {
+		hash uint64
+		at   ref
+	}
+	count := 0
 	for number := range t.blocks {
-		t.eachLive(number, func(at ref, key []byte, _ *Record, _ int) { t.index.insert(t.Hash(key), at) })
+		t.eachLive(number, func(at ref, key []byte, _ *Record, _ int) {
+			oldest := &waiting[count%len(waiting)]
+			if count++; count > len(waiting) {
+				t.index.insert(oldest.hash, oldest.at)
+			}
+			oldest.hash, oldest.at = t.Hash(key), at
+			t.PrefetchBucket(oldest.hash)
+		})
+	}
+	for _, last := range waiting[:min(count, len(waiting))] {
+		t.index.insert(last.hash, last.at)
 	}
 }
 

@@ -150,3 +150,30 @@ func TestScanSeesLastingKeysOnceWhileTheTableGrowsAndShrinks(t *testing.T) {
 		}
 	})
 }
+
+func TestACloneAndItsSourceChangeApart(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	change := func(table *Table, model map[string]stored) {
+		for range 20_000 {
+			key := randomKey(rng, 30_000)
+			if rng.IntN(3) == 0 {
+				remove(table, key)
+				delete(model, key)
+			} else {
+				model[key] = stored{strings.Repeat("v", rng.IntN(4)), rng.Int64N(3)}
+				put(table, key, model[key])
+			}
+			table.Tidy(Lazily, 2)
+		}
+	}
+	source, sourceModel := New(1, nil), map[string]stored{}
+	change(source, sourceModel)
+	clone, cloneModel := source.Clone(), maps.Clone(sourceModel)
+	change(source, sourceModel)
+	change(clone, cloneModel)
+	for table, model := range map[*Table]map[string]stored{source: sourceModel, clone: cloneModel} {
+		if table.Len() != len(model) || !maps.Equal(contents(table.View()), model) {
+			t.Errorf("a table of %d keys differs from its model of %d", table.Len(), len(model))
+		}
+	}
+}

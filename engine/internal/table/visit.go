@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 
@@ -47,15 +46,17 @@ func (t *Table) Scan(cursor uint64, visit Visitor) (next uint64, done bool) {
 	type candidate struct {
 		hash uint64
 		at   ref
+		key  []byte
 	}
 	var (
-		candidates []candidate
-		buffer     keyBuffer
-		key        storedKey
-		record     Record
+		room   [2 * bucketSlots]candidate
+		text   []byte // of the candidates' packed keys
+		key    storedKey
+		record Record
 	)
 	for home := t.index.home(cursor); home < t.index.buckets; home++ {
-		candidates = candidates[:0]
+		candidates := room[:0]
+		text = text[:0]
 		t.prefetchRecords(t.index.bucket(t.index.next(home)))
 		for i, left := home, t.index.buckets; left > 0; i, left = t.index.next(i), left-1 {
 			b := t.index.bucket(i)
@@ -64,18 +65,26 @@ func (t *Table) Scan(cursor uint64, visit Visitor) (next uint64, done bool) {
 					continue
 				}
 				decode(t.at(b.ref(slot)), &key, &record)
-				if hash := t.Hash(t.unpack(&key, &buffer)); hash >= cursor && t.index.home(hash) == home {
-					candidates = append(candidates, candidate{hash, b.ref(slot)})
+				c := candidate{at: b.ref(slot), key: key.plain}
+				if start := len(text); key.prefix != 0 {
+					text = joinKey(slices.Grow(text, 4*len(keyBuffer{})), t.prefixes.Value(key.prefix), key.number)
+					c.key = text[start:]
+				}
+				if c.hash = t.Hash(c.key); c.hash >= cursor && t.index.home(c.hash) == home {
+					at := len(candidates)
+					for candidates = append(candidates, c); at > 0 && candidates[at-1].hash > c.hash; at-- {
+						candidates[at] = candidates[at-1]
+					}
+					candidates[at] = c
 				}
 			}
 			if b.overflow() == 0 {
 				break
 			}
 		}
-		slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.hash, b.hash) })
 		for _, c := range candidates {
 			decode(t.at(c.at), &key, &record)
-			if !visit(t.unpack(&key, &buffer), &record) {
+			if !visit(c.key, &record) {
 				return c.hash, false
 			}
 		}
@@ -99,7 +108,8 @@ func (t *Table) Random(visit Visitor) {
 		record Record
 	)
 	for t.count > 0 {
-		b, slot := t.index.bucket(rand.IntN(t.index.buckets)), rand.IntN(bucketSlots)
+		pick := rand.IntN(t.index.buckets * bucketSlots)
+		b, slot := t.index.bucket(pick/bucketSlots), pick%bucketSlots
 		if b[slot] == 0 {
 			continue
 		}

@@ -2,6 +2,7 @@ package wal
 
 import (
 	"context"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -149,7 +150,20 @@ func (l *Log) writeFrame(s *segment, frame closedFrame) error {
 	return nil
 }
 
+// gather lets the writers that are ready to run go first, for as long as they add records. Otherwise the
+// first of a burst would have an fsync to itself, and the rest would wait for two.
+func (l *Log) gather() {
+	const maxTurns = 8
+	for range maxTurns {
+		before := l.End()
+		if runtime.Gosched(); l.End() == before {
+			return
+		}
+	}
+}
+
 func (l *Log) sync() {
+	l.gather()
 	l.syncing.Lock()
 	defer l.syncing.Unlock()
 	l.writing.Lock()

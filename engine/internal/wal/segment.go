@@ -22,8 +22,10 @@ type segment struct {
 	inPlace   bool
 
 	// These belong to whoever writes frames.
-	primed      int64
-	smallFrames int // in a row
+	primed int64
+	// The current run of small frames.
+	smallFrames int
+	smallBytes  int64
 }
 
 func createSegment(dir vfs.Dir, seed uint64, info fileInfo) (*segment, error) {
@@ -63,16 +65,17 @@ var zeros [allocationUnitBytes]byte
 // prime follows the write of a frame, and in a run of small ones writes zeros over some of the allocated
 // space after it. The first write to a block changes the file's metadata, which doubles the time of an
 // fsync; this pays for many commits at once. Large frames would gain less than the writing costs,
-// and a copy-on-write file system nothing.
+// and a copy-on-write file system nothing. The run may end at any time, so it is primed for only about as
+// much again.
 func (s *segment) prime(frameBytes int, end, allocated int64) error {
-	const maxSmallBytes, minRun, aheadBytes = 128 << 10, 8, 512 << 10
-	if s.smallFrames++; frameBytes > maxSmallBytes {
-		s.smallFrames = 0
+	const maxSmallBytes, minRun, maxAheadBytes = 128 << 10, 8, 512 << 10
+	if s.smallFrames, s.smallBytes = s.smallFrames+1, s.smallBytes+int64(frameBytes); frameBytes > maxSmallBytes {
+		s.smallFrames, s.smallBytes = 0, 0
 	}
 	if !s.inPlace || s.smallFrames < minRun || end <= s.primed {
 		return nil
 	}
-	limit := min(end+aheadBytes, allocated)
+	limit := min(end+min(s.smallBytes, maxAheadBytes), allocated)
 	for s.primed = end; s.primed < limit; {
 		n, err := s.file.WriteAt(zeros[:min(limit-s.primed, int64(len(zeros)))], s.primed)
 		if s.primed += int64(n); err != nil {

@@ -19,11 +19,13 @@ func viewString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len
 func (m *Value) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			choice := kindValue_Text.New(a)
 			choice.Text, m.Kind = viewString(a.Keep(f.Bytes)), choice
@@ -46,11 +48,13 @@ var kindValue_Binary = fastpb.NewKind[Value_Binary]()
 func (m *Field) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Name = fastpb.Strings.New(a)
 			*m.Name = viewString(a.Keep(f.Bytes))
@@ -76,11 +80,13 @@ var kindField_Binary = fastpb.NewKind[Field_Binary]()
 func (m *Expiry) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			child := m.GetTtl()
 			if child == nil {
@@ -143,11 +149,13 @@ var kindExpiry_At = fastpb.NewKind[struct {
 func (m *Lifetime) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.State = LifetimeState(f.Varint)
 		case 2<<3 | 2:
@@ -182,11 +190,13 @@ var kindTimestamp = fastpb.NewKind[timestamppb1.Timestamp]()
 func (m *Column) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Data = a.Keep(f.Bytes)
 		case 2<<3 | 2:
@@ -204,12 +214,15 @@ func (m *Column) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *ImportOptions) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareFieldTtls []FieldTtl
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Mode = ImportMode(f.Varint)
 		case 2<<3 | 2:
@@ -221,11 +234,14 @@ func (m *ImportOptions) Decode(data []byte, a *fastpb.Arena) error {
 				return err
 			}
 		case 3<<3 | 2:
-			if m.FieldTtls == nil {
-				m.FieldTtls = kindFieldTtlList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareFieldTtls) == 0 {
+				spareFieldTtls = kindFieldTtl.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.FieldTtls == nil {
+					m.FieldTtls = kindFieldTtlList.Make(a, len(spareFieldTtls))[:0]
+				}
 			}
-			child := kindFieldTtl.New(a)
-			m.FieldTtls = append(m.FieldTtls, child)
+			child := &spareFieldTtls[0]
+			m.FieldTtls, spareFieldTtls = append(m.FieldTtls, child), spareFieldTtls[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -254,19 +270,21 @@ func (m *ImportOptions) Decode(data []byte, a *fastpb.Arena) error {
 
 var kindExpiry = fastpb.NewKind[Expiry]()
 
-var kindFieldTtlList = fastpb.NewKind[*FieldTtl]()
-
 var kindFieldTtl = fastpb.NewKind[FieldTtl]()
+
+var kindFieldTtlList = fastpb.NewKind[*FieldTtl]()
 
 // Decode implements [fastpb.Message].
 func (m *FieldTtl) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Field = fastpb.Strings.New(a)
 			*m.Field = viewString(a.Keep(f.Bytes))
@@ -290,14 +308,16 @@ func (m *FieldTtl) Decode(data []byte, a *fastpb.Arena) error {
 func (m *Prepare) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		default:
@@ -312,27 +332,29 @@ func (m *Prepare) Decode(data []byte, a *fastpb.Arena) error {
 func (m *Row) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Values == nil {
-				m.Values = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Values = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Values = append(m.Values, viewString(a.Keep(f.Bytes)))
 		case 3<<3 | 2:
 			if m.BinaryValues == nil {
-				m.BinaryValues = fastpb.Blobs.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.BinaryValues = fastpb.Blobs.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.BinaryValues = append(m.BinaryValues, a.Keep(f.Bytes))
 		case 4<<3 | 0:
 			if m.Nulls == nil {
-				m.Nulls = fastpb.Uint32s.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Nulls = fastpb.Uint32s.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Nulls = append(m.Nulls, uint32(f.Varint))
 		case 4<<3 | 2:
@@ -366,12 +388,15 @@ func (m *Row) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *Columns) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareValues []Column
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.RowCount = uint32(f.Varint)
 		case 2<<3 | 2:
@@ -383,11 +408,14 @@ func (m *Columns) Decode(data []byte, a *fastpb.Arena) error {
 				return err
 			}
 		case 3<<3 | 2:
-			if m.Values == nil {
-				m.Values = kindColumnList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareValues) == 0 {
+				spareValues = kindColumn.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Values == nil {
+					m.Values = kindColumnList.Make(a, len(spareValues))[:0]
+				}
 			}
-			child := kindColumn.New(a)
-			m.Values = append(m.Values, child)
+			child := &spareValues[0]
+			m.Values, spareValues = append(m.Values, child), spareValues[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -412,12 +440,15 @@ var kindColumnList = fastpb.NewKind[*Column]()
 // Decode implements [fastpb.Message].
 func (m *ImportRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareRows []Row
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Options == nil {
 				m.Options = kindImportOptions.New(a)
@@ -435,11 +466,14 @@ func (m *ImportRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 				return err
 			}
 		case 3<<3 | 2:
-			if m.Rows == nil {
-				m.Rows = kindRowList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareRows) == 0 {
+				spareRows = kindRow.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Rows == nil {
+					m.Rows = kindRowList.Make(a, len(spareRows))[:0]
+				}
 			}
-			child := kindRow.New(a)
-			m.Rows = append(m.Rows, child)
+			child := &spareRows[0]
+			m.Rows, spareRows = append(m.Rows, child), spareRows[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -463,9 +497,9 @@ var kindImportOptions = fastpb.NewKind[ImportOptions]()
 
 var kindPrepare = fastpb.NewKind[Prepare]()
 
-var kindRowList = fastpb.NewKind[*Row]()
-
 var kindRow = fastpb.NewKind[Row]()
+
+var kindRowList = fastpb.NewKind[*Row]()
 
 var kindColumns = fastpb.NewKind[Columns]()
 
@@ -473,11 +507,13 @@ var kindColumns = fastpb.NewKind[Columns]()
 func (m *Reject) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Row = fastpb.Uint64s.New(a)
 			*m.Row = f.Varint
@@ -498,12 +534,15 @@ func (m *Reject) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *ImportRowsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareRejects []Reject
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Written = fastpb.Uint64s.New(a)
 			*m.Written = f.Varint
@@ -520,11 +559,14 @@ func (m *ImportRowsResponse) Decode(data []byte, a *fastpb.Arena) error {
 			m.Rejected = fastpb.Uint64s.New(a)
 			*m.Rejected = f.Varint
 		case 6<<3 | 2:
-			if m.Rejects == nil {
-				m.Rejects = kindRejectList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareRejects) == 0 {
+				spareRejects = kindReject.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Rejects == nil {
+					m.Rejects = kindRejectList.Make(a, len(spareRejects))[:0]
+				}
 			}
-			child := kindReject.New(a)
-			m.Rejects = append(m.Rejects, child)
+			child := &spareRejects[0]
+			m.Rejects, spareRejects = append(m.Rejects, child), spareRejects[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -539,19 +581,22 @@ func (m *ImportRowsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindRejectList = fastpb.NewKind[*Reject]()
-
 var kindReject = fastpb.NewKind[Reject]()
+
+var kindRejectList = fastpb.NewKind[*Reject]()
 
 // Decode implements [fastpb.Message].
 func (m *StreamRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareRows []Row
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Options == nil {
 				m.Options = kindImportOptions.New(a)
@@ -569,11 +614,14 @@ func (m *StreamRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 				return err
 			}
 		case 3<<3 | 2:
-			if m.Rows == nil {
-				m.Rows = kindRowList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareRows) == 0 {
+				spareRows = kindRow.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Rows == nil {
+					m.Rows = kindRowList.Make(a, len(spareRows))[:0]
+				}
 			}
-			child := kindRow.New(a)
-			m.Rows = append(m.Rows, child)
+			child := &spareRows[0]
+			m.Rows, spareRows = append(m.Rows, child), spareRows[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -597,11 +645,13 @@ func (m *StreamRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *StreamRowsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Progress == nil {
 				m.Progress = kindImportRowsResponse.New(a)
@@ -624,11 +674,13 @@ var kindImportRowsResponse = fastpb.NewKind[ImportRowsResponse]()
 func (m *GetImportRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.ImportId = viewString(a.Keep(f.Bytes))
 		default:
@@ -643,11 +695,13 @@ func (m *GetImportRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetImportResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Progress == nil {
 				m.Progress = kindImportRowsResponse.New(a)
@@ -681,17 +735,19 @@ func (m *GetImportResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ExportRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Pattern = fastpb.Strings.New(a)
 			*m.Pattern = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		case 3<<3 | 0:
@@ -711,23 +767,29 @@ func (m *ExportRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *ExportRowsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareRows []Row
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		case 2<<3 | 2:
-			if m.Rows == nil {
-				m.Rows = kindRowList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareRows) == 0 {
+				spareRows = kindRow.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Rows == nil {
+					m.Rows = kindRowList.Make(a, len(spareRows))[:0]
+				}
 			}
-			child := kindRow.New(a)
-			m.Rows = append(m.Rows, child)
+			child := &spareRows[0]
+			m.Rows, spareRows = append(m.Rows, child), spareRows[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -753,11 +815,13 @@ func (m *ExportRowsResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DumpRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Pattern = fastpb.Strings.New(a)
 			*m.Pattern = viewString(a.Keep(f.Bytes))
@@ -773,11 +837,13 @@ func (m *DumpRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DumpEntry) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = a.Keep(f.Bytes)
 		case 2<<3 | 0:
@@ -825,18 +891,24 @@ var kindDumpEntry_Hash = fastpb.NewKind[struct {
 // Decode implements [fastpb.Message].
 func (m *DumpHash) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareFields []DumpField
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Fields == nil {
-				m.Fields = kindDumpFieldList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindDumpField.New(a)
-			m.Fields = append(m.Fields, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareFields) == 0 {
+				spareFields = kindDumpField.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Fields == nil {
+					m.Fields = kindDumpFieldList.Make(a, len(spareFields))[:0]
+				}
+			}
+			child := &spareFields[0]
+			m.Fields, spareFields = append(m.Fields, child), spareFields[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -848,19 +920,21 @@ func (m *DumpHash) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindDumpFieldList = fastpb.NewKind[*DumpField]()
-
 var kindDumpField = fastpb.NewKind[DumpField]()
+
+var kindDumpFieldList = fastpb.NewKind[*DumpField]()
 
 // Decode implements [fastpb.Message].
 func (m *DumpField) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Name = a.Keep(f.Bytes)
 		case 2<<3 | 2:
@@ -878,27 +952,37 @@ func (m *DumpField) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *DumpResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareEntries []DumpEntry
+	var spareOmitted []OmittedKey
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Entries == nil {
-				m.Entries = kindDumpEntryList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindDumpEntry.New(a)
-			m.Entries = append(m.Entries, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareEntries) == 0 {
+				spareEntries = kindDumpEntry.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Entries == nil {
+					m.Entries = kindDumpEntryList.Make(a, len(spareEntries))[:0]
+				}
+			}
+			child := &spareEntries[0]
+			m.Entries, spareEntries = append(m.Entries, child), spareEntries[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
 		case 2<<3 | 2:
-			if m.Omitted == nil {
-				m.Omitted = kindOmittedKeyList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareOmitted) == 0 {
+				spareOmitted = kindOmittedKey.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Omitted == nil {
+					m.Omitted = kindOmittedKeyList.Make(a, len(spareOmitted))[:0]
+				}
 			}
-			child := kindOmittedKey.New(a)
-			m.Omitted = append(m.Omitted, child)
+			child := &spareOmitted[0]
+			m.Omitted, spareOmitted = append(m.Omitted, child), spareOmitted[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -910,23 +994,25 @@ func (m *DumpResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindDumpEntryList = fastpb.NewKind[*DumpEntry]()
-
 var kindDumpEntry = fastpb.NewKind[DumpEntry]()
 
-var kindOmittedKeyList = fastpb.NewKind[*OmittedKey]()
+var kindDumpEntryList = fastpb.NewKind[*DumpEntry]()
 
 var kindOmittedKey = fastpb.NewKind[OmittedKey]()
+
+var kindOmittedKeyList = fastpb.NewKind[*OmittedKey]()
 
 // Decode implements [fastpb.Message].
 func (m *OmittedKey) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = a.Keep(f.Bytes)
 		case 2<<3 | 2:
@@ -942,18 +1028,24 @@ func (m *OmittedKey) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *RestoreRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareEntries []DumpEntry
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Entries == nil {
-				m.Entries = kindDumpEntryList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindDumpEntry.New(a)
-			m.Entries = append(m.Entries, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareEntries) == 0 {
+				spareEntries = kindDumpEntry.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Entries == nil {
+					m.Entries = kindDumpEntryList.Make(a, len(spareEntries))[:0]
+				}
+			}
+			child := &spareEntries[0]
+			m.Entries, spareEntries = append(m.Entries, child), spareEntries[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -969,11 +1061,13 @@ func (m *RestoreRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *RestoreResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Restored = fastpb.Uint64s.New(a)
 			*m.Restored = f.Varint
@@ -989,11 +1083,13 @@ func (m *RestoreResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *InfoRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		default:
 			m.unknownFields = append(m.unknownFields, data[:length]...)
 		}
@@ -1006,11 +1102,13 @@ func (m *InfoRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *InfoResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Version = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
@@ -1065,11 +1163,13 @@ func (m *InfoResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ListImportsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		default:
 			m.unknownFields = append(m.unknownFields, data[:length]...)
 		}
@@ -1081,18 +1181,24 @@ func (m *ListImportsRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *ListImportsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareImports []RunningImport
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Imports == nil {
-				m.Imports = kindRunningImportList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindRunningImport.New(a)
-			m.Imports = append(m.Imports, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareImports) == 0 {
+				spareImports = kindRunningImport.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Imports == nil {
+					m.Imports = kindRunningImportList.Make(a, len(spareImports))[:0]
+				}
+			}
+			child := &spareImports[0]
+			m.Imports, spareImports = append(m.Imports, child), spareImports[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -1104,19 +1210,21 @@ func (m *ListImportsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindRunningImportList = fastpb.NewKind[*RunningImport]()
-
 var kindRunningImport = fastpb.NewKind[RunningImport]()
+
+var kindRunningImportList = fastpb.NewKind[*RunningImport]()
 
 // Decode implements [fastpb.Message].
 func (m *RunningImport) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.StreamId = fastpb.Uint64s.New(a)
 			*m.StreamId = f.Varint
@@ -1155,11 +1263,13 @@ func (m *RunningImport) Decode(data []byte, a *fastpb.Arena) error {
 func (m *CancelImportRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.StreamId = fastpb.Uint64s.New(a)
 			*m.StreamId = f.Varint
@@ -1175,11 +1285,13 @@ func (m *CancelImportRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *CancelImportResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		default:
 			m.unknownFields = append(m.unknownFields, data[:length]...)
 		}
@@ -1192,11 +1304,13 @@ func (m *CancelImportResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BackupRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		default:
 			m.unknownFields = append(m.unknownFields, data[:length]...)
 		}
@@ -1209,11 +1323,13 @@ func (m *BackupRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BackupResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.FileName = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
@@ -1230,11 +1346,13 @@ func (m *BackupResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetBitRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -1256,11 +1374,13 @@ func (m *SetBitRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetBitResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Previous = fastpb.Bools.New(a)
 			*m.Previous = f.Varint != 0
@@ -1276,11 +1396,13 @@ func (m *SetBitResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetBitRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -1299,11 +1421,13 @@ func (m *GetBitRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetBitResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Value = fastpb.Bools.New(a)
 			*m.Value = f.Varint != 0
@@ -1319,17 +1443,19 @@ func (m *GetBitResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetBitsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 0:
 			if m.Offsets == nil {
-				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Offsets = append(m.Offsets, f.Varint)
 		case 2<<3 | 2:
@@ -1357,11 +1483,13 @@ func (m *SetBitsRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Changed = fastpb.Int64s.New(a)
 			*m.Changed = int64(f.Varint)
@@ -1377,17 +1505,19 @@ func (m *SetBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetBitsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 0:
 			if m.Offsets == nil {
-				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Offsets = append(m.Offsets, f.Varint)
 		case 2<<3 | 2:
@@ -1412,14 +1542,16 @@ func (m *GetBitsRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			if m.Values == nil {
-				m.Values = fastpb.Bools.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Values = fastpb.Bools.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Values = append(m.Values, f.Varint != 0)
 		case 1<<3 | 2:
@@ -1444,11 +1576,13 @@ func (m *GetBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BitRange) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Start = int64(f.Varint)
 		case 2<<3 | 0:
@@ -1468,11 +1602,13 @@ func (m *BitRange) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BitCountRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -1498,11 +1634,13 @@ var kindBitRange = fastpb.NewKind[BitRange]()
 func (m *BitCountResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Count = fastpb.Int64s.New(a)
 			*m.Count = int64(f.Varint)
@@ -1518,11 +1656,13 @@ func (m *BitCountResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BitPosRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -1549,11 +1689,13 @@ func (m *BitPosRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BitPosResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Offset = fastpb.Uint64s.New(a)
 			*m.Offset = f.Varint
@@ -1569,11 +1711,13 @@ func (m *BitPosResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BitOpRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Op = BitOperator(f.Varint)
 		case 2<<3 | 2:
@@ -1581,7 +1725,7 @@ func (m *BitOpRequest) Decode(data []byte, a *fastpb.Arena) error {
 			*m.Destination = viewString(a.Keep(f.Bytes))
 		case 3<<3 | 2:
 			if m.Keys == nil {
-				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Keys = append(m.Keys, viewString(a.Keep(f.Bytes)))
 		default:
@@ -1596,11 +1740,13 @@ func (m *BitOpRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BitOpResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Length = fastpb.Int64s.New(a)
 			*m.Length = int64(f.Varint)
@@ -1616,11 +1762,13 @@ func (m *BitOpResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *BitFieldStep) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.IsSigned = f.Varint != 0
 		case 2<<3 | 0:
@@ -1651,21 +1799,27 @@ var kindBitFieldStep_Increment = fastpb.NewKind[BitFieldStep_Increment]()
 // Decode implements [fastpb.Message].
 func (m *BitFieldRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareSteps []BitFieldStep
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
-			if m.Steps == nil {
-				m.Steps = kindBitFieldStepList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareSteps) == 0 {
+				spareSteps = kindBitFieldStep.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Steps == nil {
+					m.Steps = kindBitFieldStepList.Make(a, len(spareSteps))[:0]
+				}
 			}
-			child := kindBitFieldStep.New(a)
-			m.Steps = append(m.Steps, child)
+			child := &spareSteps[0]
+			m.Steps, spareSteps = append(m.Steps, child), spareSteps[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -1677,25 +1831,31 @@ func (m *BitFieldRequest) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindBitFieldStepList = fastpb.NewKind[*BitFieldStep]()
-
 var kindBitFieldStep = fastpb.NewKind[BitFieldStep]()
+
+var kindBitFieldStepList = fastpb.NewKind[*BitFieldStep]()
 
 // Decode implements [fastpb.Message].
 func (m *BitFieldResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareResults []BitFieldResult
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Results == nil {
-				m.Results = kindBitFieldResultList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindBitFieldResult.New(a)
-			m.Results = append(m.Results, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareResults) == 0 {
+				spareResults = kindBitFieldResult.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Results == nil {
+					m.Results = kindBitFieldResultList.Make(a, len(spareResults))[:0]
+				}
+			}
+			child := &spareResults[0]
+			m.Results, spareResults = append(m.Results, child), spareResults[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -1707,19 +1867,21 @@ func (m *BitFieldResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindBitFieldResultList = fastpb.NewKind[*BitFieldResult]()
-
 var kindBitFieldResult = fastpb.NewKind[BitFieldResult]()
+
+var kindBitFieldResultList = fastpb.NewKind[*BitFieldResult]()
 
 // Decode implements [fastpb.Message].
 func (m *BitFieldResult) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Value = fastpb.Int64s.New(a)
 			*m.Value = int64(f.Varint)
@@ -1735,11 +1897,13 @@ func (m *BitFieldResult) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ListBitsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -1759,14 +1923,16 @@ func (m *ListBitsRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ListBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			if m.Offsets == nil {
-				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Offsets = append(m.Offsets, f.Varint)
 		case 1<<3 | 2:
@@ -1793,12 +1959,15 @@ func (m *ListBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *BitExpression) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareOperands []BitExpression
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -1806,15 +1975,18 @@ func (m *BitExpression) Decode(data []byte, a *fastpb.Arena) error {
 			m.Op = BitOperator(f.Varint)
 		case 3<<3 | 2:
 			if m.Keys == nil {
-				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Keys = append(m.Keys, viewString(a.Keep(f.Bytes)))
 		case 4<<3 | 2:
-			if m.Operands == nil {
-				m.Operands = kindBitExpressionList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareOperands) == 0 {
+				spareOperands = kindBitExpression.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Operands == nil {
+					m.Operands = kindBitExpressionList.Make(a, len(spareOperands))[:0]
+				}
 			}
-			child := kindBitExpression.New(a)
-			m.Operands = append(m.Operands, child)
+			child := &spareOperands[0]
+			m.Operands, spareOperands = append(m.Operands, child), spareOperands[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -1826,19 +1998,21 @@ func (m *BitExpression) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindBitExpressionList = fastpb.NewKind[*BitExpression]()
-
 var kindBitExpression = fastpb.NewKind[BitExpression]()
+
+var kindBitExpressionList = fastpb.NewKind[*BitExpression]()
 
 // Decode implements [fastpb.Message].
 func (m *BitQuery) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Expression == nil {
 				m.Expression = kindBitExpression.New(a)
@@ -1884,11 +2058,13 @@ var kindBitQuery_List = fastpb.NewKind[struct {
 func (m *BitQuery_Page) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Start = f.Varint
 		case 2<<3 | 0:
@@ -1904,18 +2080,24 @@ func (m *BitQuery_Page) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *QueryRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareQueries []BitQuery
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Queries == nil {
-				m.Queries = kindBitQueryList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindBitQuery.New(a)
-			m.Queries = append(m.Queries, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareQueries) == 0 {
+				spareQueries = kindBitQuery.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Queries == nil {
+					m.Queries = kindBitQueryList.Make(a, len(spareQueries))[:0]
+				}
+			}
+			child := &spareQueries[0]
+			m.Queries, spareQueries = append(m.Queries, child), spareQueries[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -1927,25 +2109,31 @@ func (m *QueryRequest) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindBitQueryList = fastpb.NewKind[*BitQuery]()
-
 var kindBitQuery = fastpb.NewKind[BitQuery]()
+
+var kindBitQueryList = fastpb.NewKind[*BitQuery]()
 
 // Decode implements [fastpb.Message].
 func (m *QueryResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareResults []BitQueryResult
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Results == nil {
-				m.Results = kindBitQueryResultList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindBitQueryResult.New(a)
-			m.Results = append(m.Results, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareResults) == 0 {
+				spareResults = kindBitQueryResult.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Results == nil {
+					m.Results = kindBitQueryResultList.Make(a, len(spareResults))[:0]
+				}
+			}
+			child := &spareResults[0]
+			m.Results, spareResults = append(m.Results, child), spareResults[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -1957,25 +2145,27 @@ func (m *QueryResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindBitQueryResultList = fastpb.NewKind[*BitQueryResult]()
-
 var kindBitQueryResult = fastpb.NewKind[BitQueryResult]()
+
+var kindBitQueryResultList = fastpb.NewKind[*BitQueryResult]()
 
 // Decode implements [fastpb.Message].
 func (m *BitQueryResult) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Count = fastpb.Int64s.New(a)
 			*m.Count = int64(f.Varint)
 		case 2<<3 | 0:
 			if m.Offsets == nil {
-				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Offsets = append(m.Offsets, f.Varint)
 		case 2<<3 | 2:
@@ -2003,11 +2193,13 @@ func (m *BitQueryResult) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetRoaringRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2023,11 +2215,13 @@ func (m *GetRoaringRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetRoaringResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Roaring = a.Keep(f.Bytes)
 		default:
@@ -2042,11 +2236,13 @@ func (m *GetRoaringResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetRoaringRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2064,11 +2260,13 @@ func (m *SetRoaringRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetRoaringResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Count = fastpb.Int64s.New(a)
 			*m.Count = int64(f.Varint)
@@ -2084,17 +2282,19 @@ func (m *SetRoaringResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *KeyBits) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 0:
 			if m.Offsets == nil {
-				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Offsets = fastpb.Uint64s.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Offsets = append(m.Offsets, f.Varint)
 		case 2<<3 | 2:
@@ -2120,18 +2320,24 @@ func (m *KeyBits) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *ImportBitsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareBits []KeyBits
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Bits == nil {
-				m.Bits = kindKeyBitsList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindKeyBits.New(a)
-			m.Bits = append(m.Bits, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareBits) == 0 {
+				spareBits = kindKeyBits.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Bits == nil {
+					m.Bits = kindKeyBitsList.Make(a, len(spareBits))[:0]
+				}
+			}
+			child := &spareBits[0]
+			m.Bits, spareBits = append(m.Bits, child), spareBits[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -2143,19 +2349,21 @@ func (m *ImportBitsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindKeyBitsList = fastpb.NewKind[*KeyBits]()
-
 var kindKeyBits = fastpb.NewKind[KeyBits]()
+
+var kindKeyBitsList = fastpb.NewKind[*KeyBits]()
 
 // Decode implements [fastpb.Message].
 func (m *ImportBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Received = fastpb.Int64s.New(a)
 			*m.Received = int64(f.Varint)
@@ -2174,11 +2382,13 @@ func (m *ImportBitsResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *OperationError) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Code = int32(f.Varint)
 		case 2<<3 | 0:
@@ -2196,21 +2406,27 @@ func (m *OperationError) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HSetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareFields []Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
-			if m.Fields == nil {
-				m.Fields = kindFieldList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareFields) == 0 {
+				spareFields = kindField.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Fields == nil {
+					m.Fields = kindFieldList.Make(a, len(spareFields))[:0]
+				}
 			}
-			child := kindField.New(a)
-			m.Fields = append(m.Fields, child)
+			child := &spareFields[0]
+			m.Fields, spareFields = append(m.Fields, child), spareFields[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -2244,19 +2460,21 @@ func (m *HSetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindFieldList = fastpb.NewKind[*Field]()
-
 var kindField = fastpb.NewKind[Field]()
+
+var kindFieldList = fastpb.NewKind[*Field]()
 
 // Decode implements [fastpb.Message].
 func (m *HSetResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Added = fastpb.Int64s.New(a)
 			*m.Added = int64(f.Varint)
@@ -2275,11 +2493,13 @@ func (m *HSetResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HGetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2300,11 +2520,13 @@ func (m *HGetRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HGetResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Value == nil {
 				m.Value = kindValue.New(a)
@@ -2327,17 +2549,19 @@ var kindValue = fastpb.NewKind[Value]()
 func (m *HMGetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		case 3<<3 | 0:
@@ -2353,18 +2577,24 @@ func (m *HMGetRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HMGetResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareValues []Value
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Values == nil {
-				m.Values = kindValueList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindValue.New(a)
-			m.Values = append(m.Values, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareValues) == 0 {
+				spareValues = kindValue.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Values == nil {
+					m.Values = kindValueList.Make(a, len(spareValues))[:0]
+				}
+			}
+			child := &spareValues[0]
+			m.Values, spareValues = append(m.Values, child), spareValues[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -2382,11 +2612,13 @@ var kindValueList = fastpb.NewKind[*Value]()
 func (m *HGetAllRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2411,18 +2643,24 @@ func (m *HGetAllRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HGetAllResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareFields []Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Fields == nil {
-				m.Fields = kindFieldList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindField.New(a)
-			m.Fields = append(m.Fields, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareFields) == 0 {
+				spareFields = kindField.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Fields == nil {
+					m.Fields = kindFieldList.Make(a, len(spareFields))[:0]
+				}
+			}
+			child := &spareFields[0]
+			m.Fields, spareFields = append(m.Fields, child), spareFields[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -2438,17 +2676,19 @@ func (m *HGetAllResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HGetExRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		case 3<<3 | 2:
@@ -2472,18 +2712,24 @@ func (m *HGetExRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HGetExResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareValues []Value
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Values == nil {
-				m.Values = kindValueList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindValue.New(a)
-			m.Values = append(m.Values, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareValues) == 0 {
+				spareValues = kindValue.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Values == nil {
+					m.Values = kindValueList.Make(a, len(spareValues))[:0]
+				}
+			}
+			child := &spareValues[0]
+			m.Values, spareValues = append(m.Values, child), spareValues[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -2499,17 +2745,19 @@ func (m *HGetExResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HGetDelRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		case 3<<3 | 0:
@@ -2525,18 +2773,24 @@ func (m *HGetDelRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HGetDelResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareValues []Value
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Values == nil {
-				m.Values = kindValueList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindValue.New(a)
-			m.Values = append(m.Values, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareValues) == 0 {
+				spareValues = kindValue.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Values == nil {
+					m.Values = kindValueList.Make(a, len(spareValues))[:0]
+				}
+			}
+			child := &spareValues[0]
+			m.Values, spareValues = append(m.Values, child), spareValues[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -2552,17 +2806,19 @@ func (m *HGetDelResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HDelRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		default:
@@ -2577,11 +2833,13 @@ func (m *HDelRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HDelResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Deleted = fastpb.Int64s.New(a)
 			*m.Deleted = int64(f.Varint)
@@ -2597,11 +2855,13 @@ func (m *HDelResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HExistsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2620,11 +2880,13 @@ func (m *HExistsRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HExistsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Exists = fastpb.Bools.New(a)
 			*m.Exists = f.Varint != 0
@@ -2640,11 +2902,13 @@ func (m *HExistsResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HLenRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2660,11 +2924,13 @@ func (m *HLenRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HLenResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Count = fastpb.Int64s.New(a)
 			*m.Count = int64(f.Varint)
@@ -2680,11 +2946,13 @@ func (m *HLenResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HStrLenRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2703,11 +2971,13 @@ func (m *HStrLenRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HStrLenResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Length = fastpb.Int64s.New(a)
 			*m.Length = int64(f.Varint)
@@ -2723,11 +2993,13 @@ func (m *HStrLenResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HKeysRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2743,14 +3015,16 @@ func (m *HKeysRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HKeysResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		default:
@@ -2765,11 +3039,13 @@ func (m *HKeysResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HValsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2786,18 +3062,24 @@ func (m *HValsRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HValsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareValues []Value
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Values == nil {
-				m.Values = kindValueList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindValue.New(a)
-			m.Values = append(m.Values, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareValues) == 0 {
+				spareValues = kindValue.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Values == nil {
+					m.Values = kindValueList.Make(a, len(spareValues))[:0]
+				}
+			}
+			child := &spareValues[0]
+			m.Values, spareValues = append(m.Values, child), spareValues[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -2813,11 +3095,13 @@ func (m *HValsResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HIncrByRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2847,11 +3131,13 @@ func (m *HIncrByRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HIncrByResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Value = fastpb.Int64s.New(a)
 			*m.Value = int64(f.Varint)
@@ -2867,11 +3153,13 @@ func (m *HIncrByResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HIncrByFloatRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2900,11 +3188,13 @@ func (m *HIncrByFloatRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HIncrByFloatResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Value = fastpb.Strings.New(a)
 			*m.Value = viewString(a.Keep(f.Bytes))
@@ -2920,11 +3210,13 @@ func (m *HIncrByFloatResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HRandFieldRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -2948,18 +3240,24 @@ func (m *HRandFieldRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HRandFieldResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareFields []Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Fields == nil {
-				m.Fields = kindFieldList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindField.New(a)
-			m.Fields = append(m.Fields, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareFields) == 0 {
+				spareFields = kindField.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Fields == nil {
+					m.Fields = kindFieldList.Make(a, len(spareFields))[:0]
+				}
+			}
+			child := &spareFields[0]
+			m.Fields, spareFields = append(m.Fields, child), spareFields[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -2975,11 +3273,13 @@ func (m *HRandFieldResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HScanRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3005,18 +3305,24 @@ func (m *HScanRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HScanResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareFields []Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Fields == nil {
-				m.Fields = kindFieldList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindField.New(a)
-			m.Fields = append(m.Fields, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareFields) == 0 {
+				spareFields = kindField.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Fields == nil {
+					m.Fields = kindFieldList.Make(a, len(spareFields))[:0]
+				}
+			}
+			child := &spareFields[0]
+			m.Fields, spareFields = append(m.Fields, child), spareFields[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -3035,17 +3341,19 @@ func (m *HScanResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HExpireRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		case 3<<3 | 2:
@@ -3070,14 +3378,16 @@ func (m *HExpireRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HExpireResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			if m.Outcomes == nil {
-				m.Outcomes = kindExpireOutcome.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Outcomes = kindExpireOutcome.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Outcomes = append(m.Outcomes, ExpireOutcome(f.Varint))
 		case 1<<3 | 2:
@@ -3104,17 +3414,19 @@ var kindExpireOutcome = fastpb.NewKind[ExpireOutcome]()
 func (m *HTtlRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		default:
@@ -3128,18 +3440,24 @@ func (m *HTtlRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *HTtlResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareLifetimes []Lifetime
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Lifetimes == nil {
-				m.Lifetimes = kindLifetimeList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindLifetime.New(a)
-			m.Lifetimes = append(m.Lifetimes, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareLifetimes) == 0 {
+				spareLifetimes = kindLifetime.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Lifetimes == nil {
+					m.Lifetimes = kindLifetimeList.Make(a, len(spareLifetimes))[:0]
+				}
+			}
+			child := &spareLifetimes[0]
+			m.Lifetimes, spareLifetimes = append(m.Lifetimes, child), spareLifetimes[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -3151,25 +3469,27 @@ func (m *HTtlResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindLifetimeList = fastpb.NewKind[*Lifetime]()
-
 var kindLifetime = fastpb.NewKind[Lifetime]()
+
+var kindLifetimeList = fastpb.NewKind[*Lifetime]()
 
 // Decode implements [fastpb.Message].
 func (m *HPersistRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		default:
@@ -3184,14 +3504,16 @@ func (m *HPersistRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *HPersistResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			if m.Outcomes == nil {
-				m.Outcomes = kindExpireOutcome.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Outcomes = kindExpireOutcome.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Outcomes = append(m.Outcomes, ExpireOutcome(f.Varint))
 		case 1<<3 | 2:
@@ -3216,19 +3538,21 @@ func (m *HPersistResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Keys == nil {
-				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Keys = append(m.Keys, viewString(a.Keep(f.Bytes)))
 		case 2<<3 | 2:
 			if m.Fields == nil {
-				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Fields = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Fields = append(m.Fields, viewString(a.Keep(f.Bytes)))
 		case 3<<3 | 0:
@@ -3246,27 +3570,37 @@ func (m *GetRowsRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *GetRowsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareRows []FoundRow
+	var spareColumns []Column
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Rows == nil {
-				m.Rows = kindFoundRowList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindFoundRow.New(a)
-			m.Rows = append(m.Rows, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareRows) == 0 {
+				spareRows = kindFoundRow.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Rows == nil {
+					m.Rows = kindFoundRowList.Make(a, len(spareRows))[:0]
+				}
+			}
+			child := &spareRows[0]
+			m.Rows, spareRows = append(m.Rows, child), spareRows[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
 		case 2<<3 | 2:
-			if m.Columns == nil {
-				m.Columns = kindColumnList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareColumns) == 0 {
+				spareColumns = kindColumn.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Columns == nil {
+					m.Columns = kindColumnList.Make(a, len(spareColumns))[:0]
+				}
 			}
-			child := kindColumn.New(a)
-			m.Columns = append(m.Columns, child)
+			child := &spareColumns[0]
+			m.Columns, spareColumns = append(m.Columns, child), spareColumns[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -3280,35 +3614,37 @@ func (m *GetRowsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindFoundRowList = fastpb.NewKind[*FoundRow]()
-
 var kindFoundRow = fastpb.NewKind[FoundRow]()
+
+var kindFoundRowList = fastpb.NewKind[*FoundRow]()
 
 // Decode implements [fastpb.Message].
 func (m *FoundRow) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Exists = fastpb.Bools.New(a)
 			*m.Exists = f.Varint != 0
 		case 2<<3 | 2:
 			if m.Values == nil {
-				m.Values = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Values = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Values = append(m.Values, viewString(a.Keep(f.Bytes)))
 		case 3<<3 | 2:
 			if m.BinaryValues == nil {
-				m.BinaryValues = fastpb.Blobs.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.BinaryValues = fastpb.Blobs.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.BinaryValues = append(m.BinaryValues, a.Keep(f.Bytes))
 		case 4<<3 | 0:
 			if m.Nulls == nil {
-				m.Nulls = fastpb.Uint32s.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Nulls = fastpb.Uint32s.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Nulls = append(m.Nulls, uint32(f.Varint))
 		case 4<<3 | 2:
@@ -3333,14 +3669,16 @@ func (m *FoundRow) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DelRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Keys == nil {
-				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Keys = append(m.Keys, viewString(a.Keep(f.Bytes)))
 		default:
@@ -3355,11 +3693,13 @@ func (m *DelRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DelResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Deleted = fastpb.Int64s.New(a)
 			*m.Deleted = int64(f.Varint)
@@ -3375,14 +3715,16 @@ func (m *DelResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ExistsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Keys == nil {
-				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Keys = append(m.Keys, viewString(a.Keep(f.Bytes)))
 		default:
@@ -3397,11 +3739,13 @@ func (m *ExistsRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ExistsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Count = fastpb.Int64s.New(a)
 			*m.Count = int64(f.Varint)
@@ -3417,11 +3761,13 @@ func (m *ExistsResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *TypeRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3437,11 +3783,13 @@ func (m *TypeRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *TypeResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.KeyType = KeyType(f.Varint)
 		default:
@@ -3456,11 +3804,13 @@ func (m *TypeResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ExpireRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3486,11 +3836,13 @@ func (m *ExpireRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ExpireResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Outcome = ExpireOutcome(f.Varint)
 		default:
@@ -3505,11 +3857,13 @@ func (m *ExpireResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *TtlRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3525,11 +3879,13 @@ func (m *TtlRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *TtlResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Lifetime == nil {
 				m.Lifetime = kindLifetime.New(a)
@@ -3550,11 +3906,13 @@ func (m *TtlResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *PersistRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3570,11 +3928,13 @@ func (m *PersistRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *PersistResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Outcome = ExpireOutcome(f.Varint)
 		default:
@@ -3589,11 +3949,13 @@ func (m *PersistResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *RenameRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3614,11 +3976,13 @@ func (m *RenameRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *RenameResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Renamed = fastpb.Bools.New(a)
 			*m.Renamed = f.Varint != 0
@@ -3634,11 +3998,13 @@ func (m *RenameResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *CopyRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3659,11 +4025,13 @@ func (m *CopyRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *CopyResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Copied = fastpb.Bools.New(a)
 			*m.Copied = f.Varint != 0
@@ -3679,11 +4047,13 @@ func (m *CopyResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ScanRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Cursor = viewString(a.Keep(f.Bytes))
 		case 2<<3 | 2:
@@ -3705,14 +4075,16 @@ func (m *ScanRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *ScanResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Keys == nil {
-				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Keys = append(m.Keys, viewString(a.Keep(f.Bytes)))
 		case 2<<3 | 2:
@@ -3730,11 +4102,13 @@ func (m *ScanResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *RandomKeyRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		default:
 			m.unknownFields = append(m.unknownFields, data[:length]...)
 		}
@@ -3747,11 +4121,13 @@ func (m *RandomKeyRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *RandomKeyResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3767,11 +4143,13 @@ func (m *RandomKeyResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DbSizeRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		default:
 			m.unknownFields = append(m.unknownFields, data[:length]...)
 		}
@@ -3784,11 +4162,13 @@ func (m *DbSizeRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DbSizeResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Count = fastpb.Int64s.New(a)
 			*m.Count = int64(f.Varint)
@@ -3804,11 +4184,13 @@ func (m *DbSizeResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *FlushAllRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Confirm = f.Varint != 0
 		default:
@@ -3823,11 +4205,13 @@ func (m *FlushAllRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *FlushAllResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		default:
 			m.unknownFields = append(m.unknownFields, data[:length]...)
 		}
@@ -3840,11 +4224,13 @@ func (m *FlushAllResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DeleteMatchingRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Pattern = fastpb.Strings.New(a)
 			*m.Pattern = viewString(a.Keep(f.Bytes))
@@ -3860,11 +4246,13 @@ func (m *DeleteMatchingRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DeleteMatchingResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Deleted = fastpb.Int64s.New(a)
 			*m.Deleted = int64(f.Varint)
@@ -3880,11 +4268,13 @@ func (m *DeleteMatchingResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *InspectRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -3900,11 +4290,13 @@ func (m *InspectRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *InspectResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Encoding = fastpb.Strings.New(a)
 			*m.Encoding = viewString(a.Keep(f.Bytes))
@@ -3923,11 +4315,13 @@ func (m *InspectResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4023,11 +4417,13 @@ var kindSetRequest_IfNotEqual = fastpb.NewKind[struct {
 func (m *SetResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Written = fastpb.Bools.New(a)
 			*m.Written = f.Varint != 0
@@ -4051,11 +4447,13 @@ func (m *SetResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4073,11 +4471,13 @@ func (m *GetRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Value == nil {
 				m.Value = kindValue.New(a)
@@ -4098,11 +4498,13 @@ func (m *GetResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetExRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4128,11 +4530,13 @@ func (m *GetExRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetExResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Value == nil {
 				m.Value = kindValue.New(a)
@@ -4153,11 +4557,13 @@ func (m *GetExResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetDelRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4175,11 +4581,13 @@ func (m *GetDelRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetDelResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Value == nil {
 				m.Value = kindValue.New(a)
@@ -4200,14 +4608,16 @@ func (m *GetDelResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *MGetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Keys == nil {
-				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+				m.Keys = fastpb.Strings.Make(a, 1+fastpb.Count(data[length:], f.Tag))[:0]
 			}
 			m.Keys = append(m.Keys, viewString(a.Keep(f.Bytes)))
 		case 2<<3 | 0:
@@ -4223,18 +4633,24 @@ func (m *MGetRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *MGetResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareValues []Value
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Values == nil {
-				m.Values = kindValueList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindValue.New(a)
-			m.Values = append(m.Values, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareValues) == 0 {
+				spareValues = kindValue.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Values == nil {
+					m.Values = kindValueList.Make(a, len(spareValues))[:0]
+				}
+			}
+			child := &spareValues[0]
+			m.Values, spareValues = append(m.Values, child), spareValues[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -4250,11 +4666,13 @@ func (m *MGetResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *Entry) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4277,18 +4695,24 @@ func (m *Entry) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *MSetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareEntries []Entry
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Entries == nil {
-				m.Entries = kindEntryList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindEntry.New(a)
-			m.Entries = append(m.Entries, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareEntries) == 0 {
+				spareEntries = kindEntry.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Entries == nil {
+					m.Entries = kindEntryList.Make(a, len(spareEntries))[:0]
+				}
+			}
+			child := &spareEntries[0]
+			m.Entries, spareEntries = append(m.Entries, child), spareEntries[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -4312,19 +4736,21 @@ func (m *MSetRequest) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindEntryList = fastpb.NewKind[*Entry]()
-
 var kindEntry = fastpb.NewKind[Entry]()
+
+var kindEntryList = fastpb.NewKind[*Entry]()
 
 // Decode implements [fastpb.Message].
 func (m *MSetResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Written = fastpb.Bools.New(a)
 			*m.Written = f.Varint != 0
@@ -4340,11 +4766,13 @@ func (m *MSetResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *AppendRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4368,11 +4796,13 @@ func (m *AppendRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *AppendResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Length = fastpb.Int64s.New(a)
 			*m.Length = int64(f.Varint)
@@ -4388,11 +4818,13 @@ func (m *AppendResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *StrLenRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4408,11 +4840,13 @@ func (m *StrLenRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *StrLenResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Length = fastpb.Int64s.New(a)
 			*m.Length = int64(f.Varint)
@@ -4428,11 +4862,13 @@ func (m *StrLenResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetRangeRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4455,11 +4891,13 @@ func (m *GetRangeRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *GetRangeResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Value == nil {
 				m.Value = kindValue.New(a)
@@ -4480,11 +4918,13 @@ func (m *GetRangeResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetRangeRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4511,11 +4951,13 @@ func (m *SetRangeRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *SetRangeResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Length = fastpb.Int64s.New(a)
 			*m.Length = int64(f.Varint)
@@ -4531,11 +4973,13 @@ func (m *SetRangeResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *IncrByRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4574,11 +5018,13 @@ var kindIncrByRequest_Bounds = fastpb.NewKind[IncrByRequest_Bounds]()
 func (m *IncrByRequest_Bounds) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Lower = fastpb.Int64s.New(a)
 			*m.Lower = int64(f.Varint)
@@ -4599,11 +5045,13 @@ func (m *IncrByRequest_Bounds) Decode(data []byte, a *fastpb.Arena) error {
 func (m *IncrByResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Value = fastpb.Int64s.New(a)
 			*m.Value = int64(f.Varint)
@@ -4622,11 +5070,13 @@ func (m *IncrByResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *IncrByFloatRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4664,11 +5114,13 @@ var kindIncrByFloatRequest_Bounds = fastpb.NewKind[IncrByFloatRequest_Bounds]()
 func (m *IncrByFloatRequest_Bounds) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Lower = fastpb.Strings.New(a)
 			*m.Lower = viewString(a.Keep(f.Bytes))
@@ -4689,11 +5141,13 @@ func (m *IncrByFloatRequest_Bounds) Decode(data []byte, a *fastpb.Arena) error {
 func (m *IncrByFloatResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Value = fastpb.Strings.New(a)
 			*m.Value = viewString(a.Keep(f.Bytes))
@@ -4712,11 +5166,13 @@ func (m *IncrByFloatResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DelExRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4782,11 +5238,13 @@ var kindDelExRequest_IfNotEqual = fastpb.NewKind[struct {
 func (m *DelExResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Deleted = fastpb.Bools.New(a)
 			*m.Deleted = f.Varint != 0
@@ -4802,11 +5260,13 @@ func (m *DelExResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DigestRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -4822,11 +5282,13 @@ func (m *DigestRequest) Decode(data []byte, a *fastpb.Arena) error {
 func (m *DigestResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Digest = fastpb.Strings.New(a)
 			*m.Digest = viewString(a.Keep(f.Bytes))
@@ -4842,11 +5304,13 @@ func (m *DigestResponse) Decode(data []byte, a *fastpb.Arena) error {
 func (m *LcsRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key1 = fastpb.Strings.New(a)
 			*m.Key1 = viewString(a.Keep(f.Bytes))
@@ -4872,12 +5336,15 @@ func (m *LcsRequest) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *LcsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareMatches []LcsMatch
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			if m.Value == nil {
 				m.Value = kindValue.New(a)
@@ -4890,11 +5357,14 @@ func (m *LcsResponse) Decode(data []byte, a *fastpb.Arena) error {
 			m.Length = fastpb.Int64s.New(a)
 			*m.Length = int64(f.Varint)
 		case 3<<3 | 2:
-			if m.Matches == nil {
-				m.Matches = kindLcsMatchList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareMatches) == 0 {
+				spareMatches = kindLcsMatch.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Matches == nil {
+					m.Matches = kindLcsMatchList.Make(a, len(spareMatches))[:0]
+				}
 			}
-			child := kindLcsMatch.New(a)
-			m.Matches = append(m.Matches, child)
+			child := &spareMatches[0]
+			m.Matches, spareMatches = append(m.Matches, child), spareMatches[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -4906,19 +5376,21 @@ func (m *LcsResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindLcsMatchList = fastpb.NewKind[*LcsMatch]()
-
 var kindLcsMatch = fastpb.NewKind[LcsMatch]()
+
+var kindLcsMatchList = fastpb.NewKind[*LcsMatch]()
 
 // Decode implements [fastpb.Message].
 func (m *LcsMatch) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Start1 = fastpb.Int64s.New(a)
 			*m.Start1 = int64(f.Varint)
@@ -4940,11 +5412,13 @@ func (m *LcsMatch) Decode(data []byte, a *fastpb.Arena) error {
 func (m *Operation) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 10<<3 | 2:
 			child := m.GetHSet()
 			if child == nil {
@@ -5868,6 +6342,135 @@ func (m *Operation) NewInspect(a *fastpb.Arena) *InspectRequest {
 	return &both.message
 }
 
+// Choose makes the field with a number the case of Kind, and returns its empty message, or nil.
+func (m *Operation) Choose(number protowire.Number, a *fastpb.Arena) fastpb.Message {
+	switch number {
+	case 10:
+		return m.NewHSet(a)
+	case 11:
+		return m.NewHGet(a)
+	case 12:
+		return m.NewHMGet(a)
+	case 13:
+		return m.NewHGetAll(a)
+	case 14:
+		return m.NewHGetEx(a)
+	case 15:
+		return m.NewHGetDel(a)
+	case 16:
+		return m.NewHDel(a)
+	case 17:
+		return m.NewHExists(a)
+	case 18:
+		return m.NewHLen(a)
+	case 19:
+		return m.NewHStrLen(a)
+	case 20:
+		return m.NewHKeys(a)
+	case 21:
+		return m.NewHVals(a)
+	case 22:
+		return m.NewHIncrBy(a)
+	case 23:
+		return m.NewHIncrByFloat(a)
+	case 24:
+		return m.NewHRandField(a)
+	case 25:
+		return m.NewHScan(a)
+	case 26:
+		return m.NewHExpire(a)
+	case 27:
+		return m.NewHTtl(a)
+	case 28:
+		return m.NewHPersist(a)
+	case 29:
+		return m.NewGetRows(a)
+	case 40:
+		return m.NewSet(a)
+	case 41:
+		return m.NewGet(a)
+	case 42:
+		return m.NewGetEx(a)
+	case 43:
+		return m.NewGetDel(a)
+	case 44:
+		return m.NewMGet(a)
+	case 45:
+		return m.NewMSet(a)
+	case 46:
+		return m.NewAppend(a)
+	case 47:
+		return m.NewStrLen(a)
+	case 48:
+		return m.NewGetRange(a)
+	case 49:
+		return m.NewSetRange(a)
+	case 50:
+		return m.NewIncrBy(a)
+	case 51:
+		return m.NewIncrByFloat(a)
+	case 52:
+		return m.NewDelEx(a)
+	case 53:
+		return m.NewDigest(a)
+	case 54:
+		return m.NewLcs(a)
+	case 70:
+		return m.NewSetBit(a)
+	case 71:
+		return m.NewGetBit(a)
+	case 72:
+		return m.NewSetBits(a)
+	case 73:
+		return m.NewGetBits(a)
+	case 74:
+		return m.NewBitCount(a)
+	case 75:
+		return m.NewBitPos(a)
+	case 76:
+		return m.NewBitOp(a)
+	case 77:
+		return m.NewBitField(a)
+	case 78:
+		return m.NewListBits(a)
+	case 79:
+		return m.NewQuery(a)
+	case 80:
+		return m.NewGetRoaring(a)
+	case 81:
+		return m.NewSetRoaring(a)
+	case 100:
+		return m.NewDelKeys(a)
+	case 101:
+		return m.NewExists(a)
+	case 102:
+		return m.NewKeyType(a)
+	case 103:
+		return m.NewExpire(a)
+	case 104:
+		return m.NewTtl(a)
+	case 105:
+		return m.NewPersist(a)
+	case 106:
+		return m.NewRename(a)
+	case 107:
+		return m.NewCopy(a)
+	case 108:
+		return m.NewScan(a)
+	case 109:
+		return m.NewRandomKey(a)
+	case 110:
+		return m.NewDbSize(a)
+	case 111:
+		return m.NewFlushAll(a)
+	case 112:
+		return m.NewDeleteMatching(a)
+	case 113:
+		return m.NewInspect(a)
+	}
+	return nil
+}
+
 // Chosen returns the message that is the case of Kind, or nil.
 func (m *Operation) Chosen() fastpb.Message {
 	switch choice := m.Kind.(type) {
@@ -6306,11 +6909,13 @@ var kindOperation_Inspect = fastpb.NewKind[struct {
 func (m *Result) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			child := m.GetError()
 			if child == nil {
@@ -7249,6 +7854,137 @@ func (m *Result) NewInspect(a *fastpb.Arena) *InspectResponse {
 	return &both.message
 }
 
+// Choose makes the field with a number the case of Kind, and returns its empty message, or nil.
+func (m *Result) Choose(number protowire.Number, a *fastpb.Arena) fastpb.Message {
+	switch number {
+	case 1:
+		return m.NewError(a)
+	case 10:
+		return m.NewHSet(a)
+	case 11:
+		return m.NewHGet(a)
+	case 12:
+		return m.NewHMGet(a)
+	case 13:
+		return m.NewHGetAll(a)
+	case 14:
+		return m.NewHGetEx(a)
+	case 15:
+		return m.NewHGetDel(a)
+	case 16:
+		return m.NewHDel(a)
+	case 17:
+		return m.NewHExists(a)
+	case 18:
+		return m.NewHLen(a)
+	case 19:
+		return m.NewHStrLen(a)
+	case 20:
+		return m.NewHKeys(a)
+	case 21:
+		return m.NewHVals(a)
+	case 22:
+		return m.NewHIncrBy(a)
+	case 23:
+		return m.NewHIncrByFloat(a)
+	case 24:
+		return m.NewHRandField(a)
+	case 25:
+		return m.NewHScan(a)
+	case 26:
+		return m.NewHExpire(a)
+	case 27:
+		return m.NewHTtl(a)
+	case 28:
+		return m.NewHPersist(a)
+	case 29:
+		return m.NewGetRows(a)
+	case 40:
+		return m.NewSet(a)
+	case 41:
+		return m.NewGet(a)
+	case 42:
+		return m.NewGetEx(a)
+	case 43:
+		return m.NewGetDel(a)
+	case 44:
+		return m.NewMGet(a)
+	case 45:
+		return m.NewMSet(a)
+	case 46:
+		return m.NewAppend(a)
+	case 47:
+		return m.NewStrLen(a)
+	case 48:
+		return m.NewGetRange(a)
+	case 49:
+		return m.NewSetRange(a)
+	case 50:
+		return m.NewIncrBy(a)
+	case 51:
+		return m.NewIncrByFloat(a)
+	case 52:
+		return m.NewDelEx(a)
+	case 53:
+		return m.NewDigest(a)
+	case 54:
+		return m.NewLcs(a)
+	case 70:
+		return m.NewSetBit(a)
+	case 71:
+		return m.NewGetBit(a)
+	case 72:
+		return m.NewSetBits(a)
+	case 73:
+		return m.NewGetBits(a)
+	case 74:
+		return m.NewBitCount(a)
+	case 75:
+		return m.NewBitPos(a)
+	case 76:
+		return m.NewBitOp(a)
+	case 77:
+		return m.NewBitField(a)
+	case 78:
+		return m.NewListBits(a)
+	case 79:
+		return m.NewQuery(a)
+	case 80:
+		return m.NewGetRoaring(a)
+	case 81:
+		return m.NewSetRoaring(a)
+	case 100:
+		return m.NewDelKeys(a)
+	case 101:
+		return m.NewExists(a)
+	case 102:
+		return m.NewKeyType(a)
+	case 103:
+		return m.NewExpire(a)
+	case 104:
+		return m.NewTtl(a)
+	case 105:
+		return m.NewPersist(a)
+	case 106:
+		return m.NewRename(a)
+	case 107:
+		return m.NewCopy(a)
+	case 108:
+		return m.NewScan(a)
+	case 109:
+		return m.NewRandomKey(a)
+	case 110:
+		return m.NewDbSize(a)
+	case 111:
+		return m.NewFlushAll(a)
+	case 112:
+		return m.NewDeleteMatching(a)
+	case 113:
+		return m.NewInspect(a)
+	}
+	return nil
+}
+
 // Chosen returns the message that is the case of Kind, or nil.
 func (m *Result) Chosen() fastpb.Message {
 	switch choice := m.Kind.(type) {
@@ -7693,18 +8429,24 @@ var kindResult_Inspect = fastpb.NewKind[struct {
 // Decode implements [fastpb.Message].
 func (m *BatchRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareOperations []Operation
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Operations == nil {
-				m.Operations = kindOperationList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindOperation.New(a)
-			m.Operations = append(m.Operations, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareOperations) == 0 {
+				spareOperations = kindOperation.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Operations == nil {
+					m.Operations = kindOperationList.Make(a, len(spareOperations))[:0]
+				}
+			}
+			child := &spareOperations[0]
+			m.Operations, spareOperations = append(m.Operations, child), spareOperations[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -7716,25 +8458,31 @@ func (m *BatchRequest) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindOperationList = fastpb.NewKind[*Operation]()
-
 var kindOperation = fastpb.NewKind[Operation]()
+
+var kindOperationList = fastpb.NewKind[*Operation]()
 
 // Decode implements [fastpb.Message].
 func (m *BatchResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareResults []Result
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Results == nil {
-				m.Results = kindResultList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindResult.New(a)
-			m.Results = append(m.Results, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareResults) == 0 {
+				spareResults = kindResult.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Results == nil {
+					m.Results = kindResultList.Make(a, len(spareResults))[:0]
+				}
+			}
+			child := &spareResults[0]
+			m.Results, spareResults = append(m.Results, child), spareResults[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -7746,19 +8494,21 @@ func (m *BatchResponse) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindResultList = fastpb.NewKind[*Result]()
-
 var kindResult = fastpb.NewKind[Result]()
+
+var kindResultList = fastpb.NewKind[*Result]()
 
 // Decode implements [fastpb.Message].
 func (m *Comparison) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Relation = Relation(f.Varint)
 		case 2<<3 | 0:
@@ -7775,11 +8525,13 @@ func (m *Comparison) Decode(data []byte, a *fastpb.Arena) error {
 func (m *Guard) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 2:
 			m.Key = fastpb.Strings.New(a)
 			*m.Key = viewString(a.Keep(f.Bytes))
@@ -7882,36 +8634,50 @@ var kindGuard_HashLength = fastpb.NewKind[struct {
 // Decode implements [fastpb.Message].
 func (m *TransactionRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareGuards []Guard
+	var spareOnSuccess []Operation
+	var spareOnFailure []Operation
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
-		}
-		switch f.Tag() {
-		case 1<<3 | 2:
-			if m.Guards == nil {
-				m.Guards = kindGuardList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
 			}
-			child := kindGuard.New(a)
-			m.Guards = append(m.Guards, child)
+		}
+		switch f.Tag {
+		case 1<<3 | 2:
+			if len(spareGuards) == 0 {
+				spareGuards = kindGuard.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Guards == nil {
+					m.Guards = kindGuardList.Make(a, len(spareGuards))[:0]
+				}
+			}
+			child := &spareGuards[0]
+			m.Guards, spareGuards = append(m.Guards, child), spareGuards[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
 		case 2<<3 | 2:
-			if m.OnSuccess == nil {
-				m.OnSuccess = kindOperationList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareOnSuccess) == 0 {
+				spareOnSuccess = kindOperation.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.OnSuccess == nil {
+					m.OnSuccess = kindOperationList.Make(a, len(spareOnSuccess))[:0]
+				}
 			}
-			child := kindOperation.New(a)
-			m.OnSuccess = append(m.OnSuccess, child)
+			child := &spareOnSuccess[0]
+			m.OnSuccess, spareOnSuccess = append(m.OnSuccess, child), spareOnSuccess[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
 		case 3<<3 | 2:
-			if m.OnFailure == nil {
-				m.OnFailure = kindOperationList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareOnFailure) == 0 {
+				spareOnFailure = kindOperation.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.OnFailure == nil {
+					m.OnFailure = kindOperationList.Make(a, len(spareOnFailure))[:0]
+				}
 			}
-			child := kindOperation.New(a)
-			m.OnFailure = append(m.OnFailure, child)
+			child := &spareOnFailure[0]
+			m.OnFailure, spareOnFailure = append(m.OnFailure, child), spareOnFailure[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -7923,28 +8689,34 @@ func (m *TransactionRequest) Decode(data []byte, a *fastpb.Arena) error {
 	return nil
 }
 
-var kindGuardList = fastpb.NewKind[*Guard]()
-
 var kindGuard = fastpb.NewKind[Guard]()
+
+var kindGuardList = fastpb.NewKind[*Guard]()
 
 // Decode implements [fastpb.Message].
 func (m *TransactionResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareResults []Result
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Succeeded = fastpb.Bools.New(a)
 			*m.Succeeded = f.Varint != 0
 		case 2<<3 | 2:
-			if m.Results == nil {
-				m.Results = kindResultList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareResults) == 0 {
+				spareResults = kindResult.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Results == nil {
+					m.Results = kindResultList.Make(a, len(spareResults))[:0]
+				}
 			}
-			child := kindResult.New(a)
-			m.Results = append(m.Results, child)
+			child := &spareResults[0]
+			m.Results, spareResults = append(m.Results, child), spareResults[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -7959,20 +8731,26 @@ func (m *TransactionResponse) Decode(data []byte, a *fastpb.Arena) error {
 // Decode implements [fastpb.Message].
 func (m *PipelineRequest) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareOperations []Operation
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Id = f.Varint
 		case 2<<3 | 2:
-			if m.Operations == nil {
-				m.Operations = kindOperationList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareOperations) == 0 {
+				spareOperations = kindOperation.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Operations == nil {
+					m.Operations = kindOperationList.Make(a, len(spareOperations))[:0]
+				}
 			}
-			child := kindOperation.New(a)
-			m.Operations = append(m.Operations, child)
+			child := &spareOperations[0]
+			m.Operations, spareOperations = append(m.Operations, child), spareOperations[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}
@@ -7997,21 +8775,27 @@ var kindTransactionRequest = fastpb.NewKind[TransactionRequest]()
 // Decode implements [fastpb.Message].
 func (m *PipelineResponse) Decode(data []byte, a *fastpb.Arena) error {
 	var f fastpb.Field
+	var spareResults []Result
 	for len(data) > 0 {
-		length := f.Next(data)
+		length := f.NextShort(data)
 		if length == 0 {
-			return fastpb.ErrMalformed
+			if length = f.Next(data); length == 0 {
+				return fastpb.ErrMalformed
+			}
 		}
-		switch f.Tag() {
+		switch f.Tag {
 		case 1<<3 | 0:
 			m.Id = fastpb.Uint64s.New(a)
 			*m.Id = f.Varint
 		case 2<<3 | 2:
-			if m.Results == nil {
-				m.Results = kindResultList.Make(a, 1+fastpb.Count(data[length:], f.Tag()))[:0]
+			if len(spareResults) == 0 {
+				spareResults = kindResult.Make(a, 1+fastpb.Count(data[length:], f.Tag))
+				if m.Results == nil {
+					m.Results = kindResultList.Make(a, len(spareResults))[:0]
+				}
 			}
-			child := kindResult.New(a)
-			m.Results = append(m.Results, child)
+			child := &spareResults[0]
+			m.Results, spareResults = append(m.Results, child), spareResults[1:]
 			if err := child.Decode(f.Bytes, a); err != nil {
 				return err
 			}

@@ -1,6 +1,6 @@
 // Command protoc-gen-go-fastpb gives each message a Decode method that allocates from a fastpb.Arena.
 // Each case X of a oneof that is a message gets a method NewX that chooses it, and a message that is
-// nothing but such cases gets Chosen.
+// nothing but such cases gets Choose and Chosen.
 //
 // It knows only the types of field that Ingot's protos use, and fails on any other.
 package main
@@ -87,6 +87,7 @@ func (g *generator) messages(messages []*protogen.Message) {
 			}
 		}
 		if len(message.Oneofs) == 1 && cases == len(message.Fields) {
+			g.choose(message.Oneofs[0])
 			g.chosen(message.Oneofs[0])
 		}
 		for _, declaration := range g.declarations {
@@ -110,6 +111,17 @@ func (g *generator) chooser(field *protogen.Field) {
 		}`, field.Parent.GoIdent, field.GoName, field.Oneof.GoName, fastpb.Ident("Arena"), field.Message.GoIdent, both)
 }
 
+func (g *generator) choose(oneof *protogen.Oneof) {
+	g.printf(`
+		// Choose makes the field with a number the case of %[2]s, and returns its empty message, or nil.
+		func (m *%[1]s) Choose(number %[3]s, a *%[4]s) %[5]s {
+			switch number {`, oneof.Parent.GoIdent, oneof.GoName, wire.Ident("Number"), fastpb.Ident("Arena"), fastpb.Ident("Message"))
+	for _, field := range oneof.Fields {
+		g.printf("case %d:\nreturn m.New%s(a)", field.Desc.Number(), field.GoName)
+	}
+	g.P("}\nreturn nil\n}")
+}
+
 func (g *generator) chosen(oneof *protogen.Oneof) {
 	g.printf(`
 		// Chosen returns the message that is the case of %[2]s, or nil.
@@ -121,15 +133,23 @@ func (g *generator) chosen(oneof *protogen.Oneof) {
 	g.P("}\nreturn nil\n}")
 }
 
+// decoder sizes each list at its first element, by counting the rest.
 func (g *generator) decoder(message *protogen.Message) {
 	g.printf(`
 		// Decode implements [fastpb.Message].
 		func (m *%s) Decode(data []byte, a *%s) error {
-			var f %s
-			for len(data) > 0 {
-				length := f.Next(data)
-				if length == 0 { return %s }
-				switch f.Tag() {`, message.GoIdent, fastpb.Ident("Arena"), fastpb.Ident("Field"), fastpb.Ident("ErrMalformed"))
+			var f %s`, message.GoIdent, fastpb.Ident("Arena"), fastpb.Ident("Field"))
+	for _, field := range message.Fields {
+		if field.Message != nil && field.Desc.IsList() {
+			g.printf("var spare%s []%s", field.GoName, field.Message.GoIdent)
+		}
+	}
+	g.printf(`for len(data) > 0 {
+				length := f.NextShort(data)
+				if length == 0 {
+					if length = f.Next(data); length == 0 { return %s }
+				}
+				switch f.Tag {`, fastpb.Ident("ErrMalformed"))
 	for _, field := range message.Fields {
 		if field.Message != nil {
 			g.messageField(field)
@@ -150,11 +170,6 @@ func (g *generator) openCase(field *protogen.Field, wireType protowire.Type) {
 	g.printf("case %d<<3 | %d:", field.Desc.Number(), wireType)
 }
 
-// makeRoom sizes a list at its first element, by counting the rest.
-func (g *generator) makeRoom(field *protogen.Field, kind string) {
-	g.printf("if m.%[1]s == nil { m.%[1]s = %[2]s.Make(a, 1+%[3]s(data[length:], f.Tag()))[:0] }", field.GoName, kind, fastpb.Ident("Count"))
-}
-
 func (g *generator) messageField(field *protogen.Field) {
 	g.openCase(field, protowire.BytesType)
 	child, name := field.Message.GoIdent, field.GoName
@@ -162,8 +177,13 @@ func (g *generator) messageField(field *protogen.Field) {
 	case field.Desc.IsMap():
 		panic("no rule for the map " + field.Desc.FullName())
 	case field.Desc.IsList():
-		g.makeRoom(field, g.kind(child.GoName+"List", g.sprintf("*%s", child)))
-		g.printf("child := %s.New(a)\nm.%[2]s = append(m.%[2]s, child)", g.kind(child.GoName, g.sprintf("%s", child)), name)
+		g.printf(`if len(spare%[1]s) == 0 {
+				spare%[1]s = %[2]s.Make(a, 1+%[3]s(data[length:], f.Tag))
+				if m.%[1]s == nil { m.%[1]s = %[4]s.Make(a, len(spare%[1]s))[:0] }
+			}
+			child := &spare%[1]s[0]
+			m.%[1]s, spare%[1]s = append(m.%[1]s, child), spare%[1]s[1:]`,
+			name, g.kind(child.GoName, g.sprintf("%s", child)), fastpb.Ident("Count"), g.kind(child.GoName+"List", g.sprintf("*%s", child)))
 	case isCase(field):
 		g.printf("child := m.Get%[1]s()\nif child == nil { child = m.New%[1]s(a) }", name)
 	default:
@@ -209,7 +229,7 @@ func (g *generator) scalarField(field *protogen.Field) {
 	g.openCase(field, wireType)
 	switch name := field.GoName; {
 	case field.Desc.IsList():
-		g.makeRoom(field, kind())
+		g.printf("if m.%[1]s == nil { m.%[1]s = %[2]s.Make(a, 1+%[3]s(data[length:], f.Tag))[:0] }", name, kind(), fastpb.Ident("Count"))
 		g.printf("m.%[1]s = append(m.%[1]s, %[2]s)", name, value)
 		if wireType != protowire.BytesType {
 			g.packed(field, wireType, value, kind())

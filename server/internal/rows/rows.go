@@ -35,7 +35,7 @@ func DecodeRequest(message *wire.Message) (request *pb.ImportRowsRequest, hasRow
 	var field fastpb.Field
 	for data := message.Data; len(data) > 0 && err == nil; {
 		length := field.Next(data)
-		if field.Number == requestRows {
+		if field.Number() == requestRows {
 			hasRows = true
 		} else {
 			if request == nil {
@@ -48,14 +48,15 @@ func DecodeRequest(message *wire.Message) (request *pb.ImportRowsRequest, hasRow
 	return request, hasRows, err
 }
 
-// CountBare counts the rows of a scanned import message that has nothing else, and otherwise returns 0.
-func CountBare(message *wire.Message) (count int) {
+// CountBare counts the rows of a scanned import message that has nothing else. It returns 0 for any
+// other, and for one with more than limit.
+func CountBare(message *wire.Message, limit int) (count int) {
 	if message.Fault != nil {
 		return 0
 	}
 	var field fastpb.Field
 	for data := message.Data; len(data) > 0; count++ {
-		if data = data[field.Next(data):]; field.Number != requestRows {
+		if data = data[field.Next(data):]; field.Number() != requestRows || count == limit {
 			return 0
 		}
 	}
@@ -69,7 +70,7 @@ func (b *Batch) FillFromRows(data []byte, rules *Rules) (rest []byte) {
 	var field fastpb.Field
 	for limit := min(maxBatchRows, maxBatchCells/rules.Fields); len(data) > 0 && b.Count < limit; {
 		data = data[field.Next(data):]
-		if field.Number == requestRows {
+		if field.Number() == requestRows {
 			b.addRow(field.Bytes)
 		}
 	}
@@ -97,8 +98,12 @@ func (b *Batch) addRow(data []byte) {
 		isDelete, hasKey bool
 	)
 	for len(data) > 0 {
-		data = data[field.Next(data):]
-		switch field.Number {
+		length := field.NextShort(data)
+		if length == 0 {
+			length = field.Next(data)
+		}
+		data = data[length:]
+		switch field.Number() {
 		case rowKey:
 			key, hasKey = field.Bytes, true
 		case rowValues, rowBinaryValues:
@@ -106,7 +111,7 @@ func (b *Batch) addRow(data []byte) {
 				columns[cells].add(field.Bytes)
 			}
 			cells++
-			if field.Number == rowValues {
+			if field.Number() == rowValues {
 				textCells++
 			}
 		case rowNulls:
@@ -147,7 +152,7 @@ func (b *Batch) addRow(data []byte) {
 }
 
 func (b *Batch) addNulls(row int, field *fastpb.Field) {
-	if field.Type == protowire.VarintType {
+	if field.Type() == protowire.VarintType {
 		b.addNull(row, field.Varint)
 		return
 	}

@@ -89,6 +89,9 @@ func (in *Inbox) Next(stop context.Context) (Message, error) {
 	if stop.Err() != nil {
 		return Message{}, context.Cause(stop)
 	}
+	if message, ok := in.Poll(); ok { // This is cheaper than waiting on two channels.
+		return message, nil
+	}
 	select {
 	case message, ok := <-in.Messages:
 		if !ok {

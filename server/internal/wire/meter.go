@@ -21,9 +21,8 @@ var ErrReplyTooLarge = backend.Errorf(pb.ErrorReason_ERROR_REASON_REPLY_TOO_LARG
 // Meter is the [backend.Meter] of one reply, and holds it once it is encoded. It ends in [Meter.Reply]
 // or [Meter.Release].
 type Meter struct {
-	call         *Call
-	requestBytes int
-	arena        *fastpb.Arena
+	call  *Call
+	arena *fastpb.Arena
 	// The encoded reply is small or large, if there is one yet.
 	small *Reply
 	large *[]byte
@@ -36,13 +35,13 @@ type Meter struct {
 	unpaid int
 }
 
-// NewMeter starts the reply to a request of a size.
-func (c *Call) NewMeter(requestBytes int) Meter { return Meter{call: c, requestBytes: requestBytes} }
+// NewMeter starts a reply.
+func (c *Call) NewMeter() Meter { return Meter{call: c} }
 
 // Arena implements [backend.Meter]. It lasts until [Meter.Encode] or [Meter.Restart].
 func (m *Meter) Arena() *fastpb.Arena {
 	if m.arena == nil {
-		m.arena = fastpb.NewArena(m.requestBytes)
+		m.arena = fastpb.NewArena()
 	}
 	return m.arena
 }

@@ -11,19 +11,14 @@ import (
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/encoding/gzip"
 	"google.golang.org/grpc/mem"
-	"google.golang.org/protobuf/encoding/protowire"
 
 	pb "github.com/ingotdb/ingot/gen/ingot/v1"
 	"github.com/ingotdb/ingot/proto/fastpb"
 	"github.com/ingotdb/ingot/server/backend"
 )
 
-const (
-	// gzipMaxRatio is the most that DEFLATE can expand its input.
-	gzipMaxRatio = 1032
-	// prefixBytes is kept free before a message, for a field's tag and length.
-	prefixBytes = 16
-)
+// gzipMaxRatio is the most that DEFLATE can expand its input.
+const gzipMaxRatio = 1032
 
 // messageSource is the part of grpc-go's transport stream that lies under RecvMsg. RecvMsg buffers a
 // whole message before any hook can see its size, so it cannot keep to a budget; here we learn the
@@ -43,8 +38,6 @@ type Message struct {
 	// OperationFaults has, by index, the operations of a batch that are refused by themselves.
 	OperationFaults map[int]error
 
-	// framed is Data with prefixBytes before it.
-	framed            []byte
 	buffer            *[]byte
 	received, decoded *share
 }
@@ -55,16 +48,6 @@ func (m *Message) Decode(request fastpb.Message, arena *fastpb.Arena) error {
 		return m.Fault
 	}
 	return DecodePart(m.Data, request, arena)
-}
-
-// DecodeAsField fills the field of parent that has the given number and the message's type.
-func (m *Message) DecodeAsField(parent fastpb.Message, number protowire.Number, arena *fastpb.Arena) error {
-	if m.Fault != nil {
-		return m.Fault
-	}
-	field := m.framed[prefixBytes-protowire.SizeTag(number)-protowire.SizeVarint(uint64(len(m.Data))):]
-	protowire.AppendVarint(protowire.AppendTag(field[:0], number, protowire.BytesType), uint64(len(m.Data)))
-	return DecodePart(field, parent, arena)
 }
 
 // DecodePart is Decode for a part of a message that has no fault.
@@ -86,7 +69,7 @@ func (m *Message) Recycle() {
 	m.Release()
 	if m.buffer != nil {
 		fastpb.Buffers.Put(m.buffer)
-		m.buffer, m.framed, m.Data = nil, nil, nil
+		m.buffer, m.Data = nil, nil
 	}
 }
 
@@ -167,16 +150,14 @@ func (c *Call) readBody(ctx context.Context, source messageSource, message *Mess
 			return err
 		}
 	}
-	message.buffer = fastpb.Buffers.Get(prefixBytes + length)
-	message.framed = *message.buffer
-	message.Data = message.framed[prefixBytes:]
+	message.buffer = fastpb.Buffers.Get(length)
+	message.Data = *message.buffer
 	if err := c.fill(source, message.Data); err != nil || !compressed {
 		return err
 	}
-	if message.framed, err = decompress(message.Data); err != nil {
+	if message.Data, err = decompress(message.Data); err != nil {
 		return err
 	}
-	message.Data = message.framed[prefixBytes:]
 	message.received.shrink(length + len(message.Data))
 	return nil
 }
@@ -203,7 +184,6 @@ func (c *Call) readFailure() error {
 	return backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "the stream ends in the middle of a request")
 }
 
-// decompress returns the message after prefixBytes of room.
 func decompress(compressed []byte) ([]byte, error) {
 	var data []byte
 	reader, err := encoding.GetCompressor(gzip.Name).Decompress(bytes.NewReader(compressed))
@@ -211,12 +191,12 @@ func decompress(compressed []byte) ([]byte, error) {
 		if closer, ok := reader.(io.Closer); ok {
 			defer closer.Close()
 		}
-		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(make([]byte, prefixBytes)), io.LimitReader(reader, backend.MaxMessageBytes+1)))
+		data, err = io.ReadAll(io.LimitReader(reader, backend.MaxMessageBytes+1))
 	}
 	switch {
 	case err != nil:
 		return nil, backend.Errorf(pb.ErrorReason_ERROR_REASON_INVALID_REQUEST, "the request is not valid gzip: %v", err)
-	case len(data) > prefixBytes+backend.MaxMessageBytes:
+	case len(data) > backend.MaxMessageBytes:
 		return nil, backend.Errorf(pb.ErrorReason_ERROR_REASON_LIMIT_EXCEEDED,
 			"the request decompresses to more than the limit of 64 MiB: send it in parts")
 	}

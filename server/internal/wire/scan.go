@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"unicode/utf8"
-
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -55,28 +53,31 @@ func (s *scanner) scan(schema *Schema, data []byte, depth int) error {
 	}
 	var field fastpb.Field
 	for len(data) > 0 {
-		length := field.Next(data)
+		length := field.NextShort(data)
 		if length == 0 {
-			return malformed(schema)
+			if length = field.Next(data); length == 0 {
+				return malformed(schema)
+			}
 		}
 		data = data[length:]
-		if int(field.Number) >= len(schema.fields) || schema.fields[field.Number].kind == kindUnknown {
+		number := field.Tag >> 3
+		if number >= uint64(len(schema.fields)) || schema.fields[number].kind == kindUnknown {
 			s.decodedBytes += length
 			if s.fault == nil {
 				s.fault = backend.Errorf(pb.ErrorReason_ERROR_REASON_UNKNOWN_FIELD,
-					"%s has a field numbered %d that this server does not know", schema.name, field.Number)
+					"%s has a field numbered %d that this server does not know", schema.name, field.Number())
 			}
 			continue
 		}
-		known := &schema.fields[field.Number]
-		if !known.kind.accepts(field.Type) {
+		known := &schema.fields[number]
+		if known.wireTypes>>field.Type()&1 == 0 {
 			return malformed(schema)
 		}
 		s.decodedBytes += known.decodedBytes
 		var err error
 		switch known.kind {
 		case kindName, kindText:
-			if s.fault == nil && (len(field.Bytes) > backend.MaxNameBytes && known.kind == kindName || !utf8.Valid(field.Bytes)) {
+			if s.fault == nil && (len(field.Bytes) > backend.MaxNameBytes && known.kind == kindName || !fastpb.IsText(field.Bytes)) {
 				s.fault = badString(schema, known, field.Bytes)
 			}
 		case kindMessage:
@@ -86,7 +87,7 @@ func (s *scanner) scan(schema *Schema, data []byte, depth int) error {
 		case kindEnum:
 			s.checkEnum(schema, known, field.Varint)
 		case kindNumbers:
-			if field.Type == protowire.BytesType && !s.countPacked(known, field.Bytes) {
+			if field.Type() == protowire.BytesType && !s.countPacked(known, field.Bytes) {
 				err = malformed(schema)
 			}
 		}
@@ -135,7 +136,7 @@ func (s *scanner) countPacked(known *fieldSchema, packed []byte) bool {
 }
 
 func badString(schema *Schema, known *fieldSchema, text []byte) error {
-	if utf8.Valid(text) {
+	if fastpb.IsText(text) {
 		return backend.Errorf(pb.ErrorReason_ERROR_REASON_LIMIT_EXCEEDED,
 			"%s.%s has %d bytes, and the limit is 64 KiB", schema.name, known.descriptor.Name(), len(text))
 	}

@@ -30,6 +30,8 @@ const (
 
 type fieldSchema struct {
 	kind fieldKind
+	// wireTypes has a bit for each that the field may have.
+	wireTypes uint8
 	// decodedBytes is about what decoding one occurrence allocates.
 	decodedBytes int
 	message      *Schema
@@ -96,6 +98,7 @@ func (s Schemas) describe(field protoreflect.FieldDescriptor) fieldSchema {
 			f.kind = kindBytes
 		}
 	}
+	f.wireTypes = f.kind.wireTypes()
 	return f
 }
 
@@ -107,14 +110,12 @@ func structBytes(message protoreflect.MessageDescriptor) int {
 	return int(reflect.TypeOf(messageType.Zero().Interface()).Elem().Size())
 }
 
-func (k fieldKind) accepts(wireType protowire.Type) bool {
+func (k fieldKind) wireTypes() uint8 {
 	switch k {
-	case kindUnknown:
-		return true
 	case kindNumber, kindEnum:
-		return wireType == protowire.VarintType
+		return 1 << protowire.VarintType
 	case kindNumbers:
-		return wireType == protowire.VarintType || wireType == protowire.BytesType
+		return 1<<protowire.VarintType | 1<<protowire.BytesType
 	}
-	return wireType == protowire.BytesType
+	return 1 << protowire.BytesType
 }

@@ -125,6 +125,6 @@ type connectionInfo struct {
 }
 
 func (c trackingCredentials) ServerHandshake(socket net.Conn) (net.Conn, credentials.AuthInfo, error) {
-	conn, info, err := c.TransportCredentials.ServerHandshake(socket)
+	conn, info, err := c.TransportCredentials.ServerHandshake(direct(socket))
 	return conn, connectionInfo{info, socket}, err
 }

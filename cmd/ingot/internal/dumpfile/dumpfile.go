@@ -72,7 +72,7 @@ func Read(r io.Reader) iter.Seq2[*pb.DumpResponse, error] {
 				}
 				break
 			}
-			page, arena := &pb.DumpResponse{}, fastpb.NewArena(len(payload))
+			page, arena := &pb.DumpResponse{}, fastpb.NewArena()
 			if err = page.Decode(payload, arena); err == nil && !yield(page, nil) {
 				return
 			}

@@ -17,6 +17,9 @@ func foldXorAVX2(dst *[8192]byte, sources []*[8192]byte) int
 func foldAndNotAVX2(dst *[8192]byte, sources []*[8192]byte) int
 
 //go:noescape
+func overlapAVX2(pairs [][2]*[8192]byte, stride int) int
+
+//go:noescape
 func countAVX2(strips []byte) int
 
 //go:noescape
@@ -32,6 +35,9 @@ func foldXorAVX512(dst *[8192]byte, sources []*[8192]byte) int
 func foldAndNotAVX512(dst *[8192]byte, sources []*[8192]byte) int
 
 //go:noescape
+func overlapAVX512(pairs [][2]*[8192]byte, stride int) int
+
+//go:noescape
 func countAVX512(strips []byte) int
 
 //go:noescape
@@ -42,3 +48,6 @@ func flipBMI2(dst *[8192]byte, offsets []uint16)
 
 //go:noescape
 func intersectGroupsAVX2(dst *uint16, a []uint16, b []uint16) (kept int, usedA int, usedB int)
+
+//go:noescape
+func offsetsAVX512(dst *uint16, block *[8192]byte)

@@ -10,271 +10,883 @@ DATA nibbleTables<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
 GLOBL nibbleTables<>(SB), RODATA|NOPTR, $24
 
 // func foldAndAVX2(dst *[8192]byte, sources []*[8192]byte) int
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·foldAndAVX2(SB), NOSPLIT, $0-40
 	MOVQ           dst+0(FP), AX
 	MOVQ           sources_base+8(FP), CX
 	MOVQ           sources_len+16(FP), DX
-	VPXOR          X0, X0, X0
-	VBROADCASTI128 nibbleTables<>+0(SB), Y1
-	VPBROADCASTQ   nibbleTables<>+16(SB), Y2
-	VPXOR          Y3, Y3, Y3
+	VPXOR          X2, X2, X2
+	VBROADCASTI128 nibbleTables<>+0(SB), Y0
+	VPBROADCASTQ   nibbleTables<>+16(SB), Y1
+	VPXOR          X3, X3, X3
+	VPXOR          X4, X4, X4
+	VPXOR          X5, X5, X5
+	VPXOR          X6, X6, X6
 	XORL           BX, BX
+	CMPQ           DX, $0x03
+	JA             more
 
-strip:
+few:
+	XORL       DI, DI
 	MOVQ       (CX), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         load
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU    (SI), Y7
+	VMOVDQU    32(SI), Y8
+	VMOVDQU    64(SI), Y9
+	VMOVDQU    96(SI), Y10
+	VMOVDQU    128(SI), Y11
+	VMOVDQU    160(SI), Y12
+	VMOVDQU    192(SI), Y13
+	VMOVDQU    224(SI), Y14
+	JMP        few0More
 
-load:
-	VMOVDQU (SI), Y4
-	VMOVDQU 32(SI), Y5
-	VMOVDQU 64(SI), Y6
-	VMOVDQU 96(SI), Y7
-	VMOVDQU 128(SI), Y8
-	VMOVDQU 160(SI), Y9
-	VMOVDQU 192(SI), Y10
-	VMOVDQU 224(SI), Y11
-	XORL    DI, DI
-	JMP     more
-
-source:
+few0Source:
 	MOVQ       (CX)(DI*8), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         combine
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VPAND      (SI), Y7, Y7
+	VPAND      32(SI), Y8, Y8
+	VPAND      64(SI), Y9, Y9
+	VPAND      96(SI), Y10, Y10
+	VPAND      128(SI), Y11, Y11
+	VPAND      160(SI), Y12, Y12
+	VPAND      192(SI), Y13, Y13
+	VPAND      224(SI), Y14, Y14
 
-combine:
-	VPAND (SI), Y4, Y4
-	VPAND 32(SI), Y5, Y5
-	VPAND 64(SI), Y6, Y6
-	VPAND 96(SI), Y7, Y7
-	VPAND 128(SI), Y8, Y8
-	VPAND 160(SI), Y9, Y9
-	VPAND 192(SI), Y10, Y10
-	VPAND 224(SI), Y11, Y11
+few0More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      few0Source
+	TESTQ   AX, AX
+	JZ      fewTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+fewTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      few
+	JMP     done
 
 more:
-	INCQ         DI
-	CMPQ         DI, DX
-	JB           source
-	VMOVDQU      Y4, (AX)(BX*1)
-	VMOVDQU      Y5, 32(AX)(BX*1)
-	VMOVDQU      Y6, 64(AX)(BX*1)
-	VMOVDQU      Y7, 96(AX)(BX*1)
-	VMOVDQU      Y8, 128(AX)(BX*1)
-	VMOVDQU      Y9, 160(AX)(BX*1)
-	VMOVDQU      Y10, 192(AX)(BX*1)
-	VMOVDQU      Y11, 224(AX)(BX*1)
-	VPSRLW       $0x04, Y4, Y12
-	VPAND        Y2, Y4, Y4
-	VPSHUFB      Y4, Y1, Y4
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y4, Y4
-	VPSRLW       $0x04, Y5, Y12
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y5, Y5
+	CMPQ    DX, $0x08
+	JA      many
+	MOVQ    $0x00000001, SI
+	CMPQ    DX, SI
+	CMOVQLT DX, SI
+	MOVQ    -8(CX)(SI*8), SI
+	MOVQ    $0x00000002, DI
+	CMPQ    DX, DI
+	CMOVQLT DX, DI
+	MOVQ    -8(CX)(DI*8), DI
+	MOVQ    $0x00000003, R8
+	CMPQ    DX, R8
+	CMOVQLT DX, R8
+	MOVQ    -8(CX)(R8*8), R8
+	MOVQ    $0x00000004, R9
+	CMPQ    DX, R9
+	CMOVQLT DX, R9
+	MOVQ    -8(CX)(R9*8), R9
+	MOVQ    $0x00000005, R10
+	CMPQ    DX, R10
+	CMOVQLT DX, R10
+	MOVQ    -8(CX)(R10*8), R10
+	MOVQ    $0x00000006, R11
+	CMPQ    DX, R11
+	CMOVQLT DX, R11
+	MOVQ    -8(CX)(R11*8), R11
+	MOVQ    $0x00000007, R12
+	CMPQ    DX, R12
+	CMOVQLT DX, R12
+	MOVQ    -8(CX)(R12*8), R12
+	MOVQ    $0x00000008, R13
+	CMPQ    DX, R13
+	CMOVQLT DX, R13
+	MOVQ    -8(CX)(R13*8), R13
+
+held:
+	VMOVDQU (SI)(BX*1), Y7
+	VPAND   (DI)(BX*1), Y7, Y7
+	VPAND   (R8)(BX*1), Y7, Y7
+	VPAND   (R9)(BX*1), Y7, Y7
+	VPAND   (R10)(BX*1), Y7, Y7
+	VPAND   (R11)(BX*1), Y7, Y7
+	VPAND   (R12)(BX*1), Y7, Y7
+	VPAND   (R13)(BX*1), Y7, Y7
+	VMOVDQU 32(SI)(BX*1), Y8
+	VPAND   32(DI)(BX*1), Y8, Y8
+	VPAND   32(R8)(BX*1), Y8, Y8
+	VPAND   32(R9)(BX*1), Y8, Y8
+	VPAND   32(R10)(BX*1), Y8, Y8
+	VPAND   32(R11)(BX*1), Y8, Y8
+	VPAND   32(R12)(BX*1), Y8, Y8
+	VPAND   32(R13)(BX*1), Y8, Y8
+	VMOVDQU 64(SI)(BX*1), Y9
+	VPAND   64(DI)(BX*1), Y9, Y9
+	VPAND   64(R8)(BX*1), Y9, Y9
+	VPAND   64(R9)(BX*1), Y9, Y9
+	VPAND   64(R10)(BX*1), Y9, Y9
+	VPAND   64(R11)(BX*1), Y9, Y9
+	VPAND   64(R12)(BX*1), Y9, Y9
+	VPAND   64(R13)(BX*1), Y9, Y9
+	VMOVDQU 96(SI)(BX*1), Y10
+	VPAND   96(DI)(BX*1), Y10, Y10
+	VPAND   96(R8)(BX*1), Y10, Y10
+	VPAND   96(R9)(BX*1), Y10, Y10
+	VPAND   96(R10)(BX*1), Y10, Y10
+	VPAND   96(R11)(BX*1), Y10, Y10
+	VPAND   96(R12)(BX*1), Y10, Y10
+	VPAND   96(R13)(BX*1), Y10, Y10
+	VMOVDQU 128(SI)(BX*1), Y11
+	VPAND   128(DI)(BX*1), Y11, Y11
+	VPAND   128(R8)(BX*1), Y11, Y11
+	VPAND   128(R9)(BX*1), Y11, Y11
+	VPAND   128(R10)(BX*1), Y11, Y11
+	VPAND   128(R11)(BX*1), Y11, Y11
+	VPAND   128(R12)(BX*1), Y11, Y11
+	VPAND   128(R13)(BX*1), Y11, Y11
+	VMOVDQU 160(SI)(BX*1), Y12
+	VPAND   160(DI)(BX*1), Y12, Y12
+	VPAND   160(R8)(BX*1), Y12, Y12
+	VPAND   160(R9)(BX*1), Y12, Y12
+	VPAND   160(R10)(BX*1), Y12, Y12
+	VPAND   160(R11)(BX*1), Y12, Y12
+	VPAND   160(R12)(BX*1), Y12, Y12
+	VPAND   160(R13)(BX*1), Y12, Y12
+	VMOVDQU 192(SI)(BX*1), Y13
+	VPAND   192(DI)(BX*1), Y13, Y13
+	VPAND   192(R8)(BX*1), Y13, Y13
+	VPAND   192(R9)(BX*1), Y13, Y13
+	VPAND   192(R10)(BX*1), Y13, Y13
+	VPAND   192(R11)(BX*1), Y13, Y13
+	VPAND   192(R12)(BX*1), Y13, Y13
+	VPAND   192(R13)(BX*1), Y13, Y13
+	VMOVDQU 224(SI)(BX*1), Y14
+	VPAND   224(DI)(BX*1), Y14, Y14
+	VPAND   224(R8)(BX*1), Y14, Y14
+	VPAND   224(R9)(BX*1), Y14, Y14
+	VPAND   224(R10)(BX*1), Y14, Y14
+	VPAND   224(R11)(BX*1), Y14, Y14
+	VPAND   224(R12)(BX*1), Y14, Y14
+	VPAND   224(R13)(BX*1), Y14, Y14
+	TESTQ   AX, AX
+	JZ      heldTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+heldTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      held
+	JMP     done
+
+many:
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU (SI), Y7
+	VMOVDQU 32(SI), Y8
+	JMP     many0More
+
+many0Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPAND (SI), Y7, Y7
+	VPAND 32(SI), Y8, Y8
+
+many0More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many0Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 64(SI), Y9
+	VMOVDQU 96(SI), Y10
+	JMP     many64More
+
+many64Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPAND 64(SI), Y9, Y9
+	VPAND 96(SI), Y10, Y10
+
+many64More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many64Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 128(SI), Y11
+	VMOVDQU 160(SI), Y12
+	JMP     many128More
+
+many128Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPAND 128(SI), Y11, Y11
+	VPAND 160(SI), Y12, Y12
+
+many128More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many128Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 192(SI), Y13
+	VMOVDQU 224(SI), Y14
+	JMP     many192More
+
+many192Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPAND 192(SI), Y13, Y13
+	VPAND 224(SI), Y14, Y14
+
+many192More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many192Source
+	TESTQ   AX, AX
+	JZ      manyTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+manyTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      many
+
+done:
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
-	VPSRLW       $0x04, Y6, Y5
-	VPAND        Y2, Y6, Y6
-	VPSHUFB      Y6, Y1, Y6
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y6, Y6
-	VPADDB       Y6, Y4, Y4
-	VPSRLW       $0x04, Y7, Y5
-	VPAND        Y2, Y7, Y7
-	VPSHUFB      Y7, Y1, Y7
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y7, Y7
-	VPADDB       Y7, Y4, Y4
-	VPSRLW       $0x04, Y8, Y5
-	VPAND        Y2, Y8, Y8
-	VPSHUFB      Y8, Y1, Y8
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y8, Y8
-	VPADDB       Y8, Y4, Y4
-	VPSRLW       $0x04, Y9, Y5
-	VPAND        Y2, Y9, Y9
-	VPSHUFB      Y9, Y1, Y9
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y9, Y9
-	VPADDB       Y9, Y4, Y4
-	VPSRLW       $0x04, Y10, Y5
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y10, Y1, Y10
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y10, Y10
-	VPADDB       Y10, Y4, Y4
-	VPSRLW       $0x04, Y11, Y5
-	VPAND        Y2, Y11, Y11
-	VPSHUFB      Y11, Y1, Y11
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y11, Y11
-	VPADDB       Y11, Y4, Y4
-	VPSADBW      Y3, Y4, Y4
-	VPADDQ       Y4, Y0, Y0
-	ADDQ         $0x00000100, BX
-	CMPQ         BX, $0x00002000
-	JB           strip
-	VEXTRACTI128 $0x01, Y0, X1
-	VPADDQ       X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPADDQ       X1, X0, X0
-	VMOVQ        X0, AX
+	VPSADBW      Y2, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDQ       X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPADDQ       X0, X3, X3
+	VMOVQ        X3, AX
 	VZEROUPPER
 	MOVQ         AX, ret+32(FP)
 	RET
 
 // func foldOrAVX2(dst *[8192]byte, sources []*[8192]byte) int
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·foldOrAVX2(SB), NOSPLIT, $0-40
 	MOVQ           dst+0(FP), AX
 	MOVQ           sources_base+8(FP), CX
 	MOVQ           sources_len+16(FP), DX
-	VPXOR          X0, X0, X0
-	VBROADCASTI128 nibbleTables<>+0(SB), Y1
-	VPBROADCASTQ   nibbleTables<>+16(SB), Y2
-	VPXOR          Y3, Y3, Y3
+	VPXOR          X2, X2, X2
+	VBROADCASTI128 nibbleTables<>+0(SB), Y0
+	VPBROADCASTQ   nibbleTables<>+16(SB), Y1
+	VPXOR          X3, X3, X3
+	VPXOR          X4, X4, X4
+	VPXOR          X5, X5, X5
+	VPXOR          X6, X6, X6
 	XORL           BX, BX
+	CMPQ           DX, $0x03
+	JA             more
 
-strip:
+few:
+	XORL       DI, DI
 	MOVQ       (CX), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         load
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU    (SI), Y7
+	VMOVDQU    32(SI), Y8
+	VMOVDQU    64(SI), Y9
+	VMOVDQU    96(SI), Y10
+	VMOVDQU    128(SI), Y11
+	VMOVDQU    160(SI), Y12
+	VMOVDQU    192(SI), Y13
+	VMOVDQU    224(SI), Y14
+	JMP        few0More
 
-load:
-	VMOVDQU (SI), Y4
-	VMOVDQU 32(SI), Y5
-	VMOVDQU 64(SI), Y6
-	VMOVDQU 96(SI), Y7
-	VMOVDQU 128(SI), Y8
-	VMOVDQU 160(SI), Y9
-	VMOVDQU 192(SI), Y10
-	VMOVDQU 224(SI), Y11
-	XORL    DI, DI
-	JMP     more
-
-source:
+few0Source:
 	MOVQ       (CX)(DI*8), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         combine
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VPOR       (SI), Y7, Y7
+	VPOR       32(SI), Y8, Y8
+	VPOR       64(SI), Y9, Y9
+	VPOR       96(SI), Y10, Y10
+	VPOR       128(SI), Y11, Y11
+	VPOR       160(SI), Y12, Y12
+	VPOR       192(SI), Y13, Y13
+	VPOR       224(SI), Y14, Y14
 
-combine:
-	VPOR (SI), Y4, Y4
-	VPOR 32(SI), Y5, Y5
-	VPOR 64(SI), Y6, Y6
-	VPOR 96(SI), Y7, Y7
-	VPOR 128(SI), Y8, Y8
-	VPOR 160(SI), Y9, Y9
-	VPOR 192(SI), Y10, Y10
-	VPOR 224(SI), Y11, Y11
+few0More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      few0Source
+	TESTQ   AX, AX
+	JZ      fewTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+fewTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      few
+	JMP     done
 
 more:
-	INCQ         DI
-	CMPQ         DI, DX
-	JB           source
-	VMOVDQU      Y4, (AX)(BX*1)
-	VMOVDQU      Y5, 32(AX)(BX*1)
-	VMOVDQU      Y6, 64(AX)(BX*1)
-	VMOVDQU      Y7, 96(AX)(BX*1)
-	VMOVDQU      Y8, 128(AX)(BX*1)
-	VMOVDQU      Y9, 160(AX)(BX*1)
-	VMOVDQU      Y10, 192(AX)(BX*1)
-	VMOVDQU      Y11, 224(AX)(BX*1)
-	VPSRLW       $0x04, Y4, Y12
-	VPAND        Y2, Y4, Y4
-	VPSHUFB      Y4, Y1, Y4
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y4, Y4
-	VPSRLW       $0x04, Y5, Y12
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y5, Y5
+	CMPQ    DX, $0x08
+	JA      many
+	MOVQ    $0x00000001, SI
+	CMPQ    DX, SI
+	CMOVQLT DX, SI
+	MOVQ    -8(CX)(SI*8), SI
+	MOVQ    $0x00000002, DI
+	CMPQ    DX, DI
+	CMOVQLT DX, DI
+	MOVQ    -8(CX)(DI*8), DI
+	MOVQ    $0x00000003, R8
+	CMPQ    DX, R8
+	CMOVQLT DX, R8
+	MOVQ    -8(CX)(R8*8), R8
+	MOVQ    $0x00000004, R9
+	CMPQ    DX, R9
+	CMOVQLT DX, R9
+	MOVQ    -8(CX)(R9*8), R9
+	MOVQ    $0x00000005, R10
+	CMPQ    DX, R10
+	CMOVQLT DX, R10
+	MOVQ    -8(CX)(R10*8), R10
+	MOVQ    $0x00000006, R11
+	CMPQ    DX, R11
+	CMOVQLT DX, R11
+	MOVQ    -8(CX)(R11*8), R11
+	MOVQ    $0x00000007, R12
+	CMPQ    DX, R12
+	CMOVQLT DX, R12
+	MOVQ    -8(CX)(R12*8), R12
+	MOVQ    $0x00000008, R13
+	CMPQ    DX, R13
+	CMOVQLT DX, R13
+	MOVQ    -8(CX)(R13*8), R13
+
+held:
+	VMOVDQU (SI)(BX*1), Y7
+	VPOR    (DI)(BX*1), Y7, Y7
+	VPOR    (R8)(BX*1), Y7, Y7
+	VPOR    (R9)(BX*1), Y7, Y7
+	VPOR    (R10)(BX*1), Y7, Y7
+	VPOR    (R11)(BX*1), Y7, Y7
+	VPOR    (R12)(BX*1), Y7, Y7
+	VPOR    (R13)(BX*1), Y7, Y7
+	VMOVDQU 32(SI)(BX*1), Y8
+	VPOR    32(DI)(BX*1), Y8, Y8
+	VPOR    32(R8)(BX*1), Y8, Y8
+	VPOR    32(R9)(BX*1), Y8, Y8
+	VPOR    32(R10)(BX*1), Y8, Y8
+	VPOR    32(R11)(BX*1), Y8, Y8
+	VPOR    32(R12)(BX*1), Y8, Y8
+	VPOR    32(R13)(BX*1), Y8, Y8
+	VMOVDQU 64(SI)(BX*1), Y9
+	VPOR    64(DI)(BX*1), Y9, Y9
+	VPOR    64(R8)(BX*1), Y9, Y9
+	VPOR    64(R9)(BX*1), Y9, Y9
+	VPOR    64(R10)(BX*1), Y9, Y9
+	VPOR    64(R11)(BX*1), Y9, Y9
+	VPOR    64(R12)(BX*1), Y9, Y9
+	VPOR    64(R13)(BX*1), Y9, Y9
+	VMOVDQU 96(SI)(BX*1), Y10
+	VPOR    96(DI)(BX*1), Y10, Y10
+	VPOR    96(R8)(BX*1), Y10, Y10
+	VPOR    96(R9)(BX*1), Y10, Y10
+	VPOR    96(R10)(BX*1), Y10, Y10
+	VPOR    96(R11)(BX*1), Y10, Y10
+	VPOR    96(R12)(BX*1), Y10, Y10
+	VPOR    96(R13)(BX*1), Y10, Y10
+	VMOVDQU 128(SI)(BX*1), Y11
+	VPOR    128(DI)(BX*1), Y11, Y11
+	VPOR    128(R8)(BX*1), Y11, Y11
+	VPOR    128(R9)(BX*1), Y11, Y11
+	VPOR    128(R10)(BX*1), Y11, Y11
+	VPOR    128(R11)(BX*1), Y11, Y11
+	VPOR    128(R12)(BX*1), Y11, Y11
+	VPOR    128(R13)(BX*1), Y11, Y11
+	VMOVDQU 160(SI)(BX*1), Y12
+	VPOR    160(DI)(BX*1), Y12, Y12
+	VPOR    160(R8)(BX*1), Y12, Y12
+	VPOR    160(R9)(BX*1), Y12, Y12
+	VPOR    160(R10)(BX*1), Y12, Y12
+	VPOR    160(R11)(BX*1), Y12, Y12
+	VPOR    160(R12)(BX*1), Y12, Y12
+	VPOR    160(R13)(BX*1), Y12, Y12
+	VMOVDQU 192(SI)(BX*1), Y13
+	VPOR    192(DI)(BX*1), Y13, Y13
+	VPOR    192(R8)(BX*1), Y13, Y13
+	VPOR    192(R9)(BX*1), Y13, Y13
+	VPOR    192(R10)(BX*1), Y13, Y13
+	VPOR    192(R11)(BX*1), Y13, Y13
+	VPOR    192(R12)(BX*1), Y13, Y13
+	VPOR    192(R13)(BX*1), Y13, Y13
+	VMOVDQU 224(SI)(BX*1), Y14
+	VPOR    224(DI)(BX*1), Y14, Y14
+	VPOR    224(R8)(BX*1), Y14, Y14
+	VPOR    224(R9)(BX*1), Y14, Y14
+	VPOR    224(R10)(BX*1), Y14, Y14
+	VPOR    224(R11)(BX*1), Y14, Y14
+	VPOR    224(R12)(BX*1), Y14, Y14
+	VPOR    224(R13)(BX*1), Y14, Y14
+	TESTQ   AX, AX
+	JZ      heldTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+heldTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      held
+	JMP     done
+
+many:
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU (SI), Y7
+	VMOVDQU 32(SI), Y8
+	JMP     many0More
+
+many0Source:
+	MOVQ (CX)(DI*8), SI
+	ADDQ BX, SI
+	VPOR (SI), Y7, Y7
+	VPOR 32(SI), Y8, Y8
+
+many0More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many0Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 64(SI), Y9
+	VMOVDQU 96(SI), Y10
+	JMP     many64More
+
+many64Source:
+	MOVQ (CX)(DI*8), SI
+	ADDQ BX, SI
+	VPOR 64(SI), Y9, Y9
+	VPOR 96(SI), Y10, Y10
+
+many64More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many64Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 128(SI), Y11
+	VMOVDQU 160(SI), Y12
+	JMP     many128More
+
+many128Source:
+	MOVQ (CX)(DI*8), SI
+	ADDQ BX, SI
+	VPOR 128(SI), Y11, Y11
+	VPOR 160(SI), Y12, Y12
+
+many128More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many128Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 192(SI), Y13
+	VMOVDQU 224(SI), Y14
+	JMP     many192More
+
+many192Source:
+	MOVQ (CX)(DI*8), SI
+	ADDQ BX, SI
+	VPOR 192(SI), Y13, Y13
+	VPOR 224(SI), Y14, Y14
+
+many192More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many192Source
+	TESTQ   AX, AX
+	JZ      manyTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+manyTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      many
+
+done:
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
-	VPSRLW       $0x04, Y6, Y5
-	VPAND        Y2, Y6, Y6
-	VPSHUFB      Y6, Y1, Y6
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y6, Y6
-	VPADDB       Y6, Y4, Y4
-	VPSRLW       $0x04, Y7, Y5
-	VPAND        Y2, Y7, Y7
-	VPSHUFB      Y7, Y1, Y7
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y7, Y7
-	VPADDB       Y7, Y4, Y4
-	VPSRLW       $0x04, Y8, Y5
-	VPAND        Y2, Y8, Y8
-	VPSHUFB      Y8, Y1, Y8
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y8, Y8
-	VPADDB       Y8, Y4, Y4
-	VPSRLW       $0x04, Y9, Y5
-	VPAND        Y2, Y9, Y9
-	VPSHUFB      Y9, Y1, Y9
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y9, Y9
-	VPADDB       Y9, Y4, Y4
-	VPSRLW       $0x04, Y10, Y5
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y10, Y1, Y10
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y10, Y10
-	VPADDB       Y10, Y4, Y4
-	VPSRLW       $0x04, Y11, Y5
-	VPAND        Y2, Y11, Y11
-	VPSHUFB      Y11, Y1, Y11
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y11, Y11
-	VPADDB       Y11, Y4, Y4
-	VPSADBW      Y3, Y4, Y4
-	VPADDQ       Y4, Y0, Y0
-	ADDQ         $0x00000100, BX
-	CMPQ         BX, $0x00002000
-	JB           strip
-	VEXTRACTI128 $0x01, Y0, X1
-	VPADDQ       X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPADDQ       X1, X0, X0
-	VMOVQ        X0, AX
+	VPSADBW      Y2, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDQ       X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPADDQ       X0, X3, X3
+	VMOVQ        X3, AX
 	VZEROUPPER
 	MOVQ         AX, ret+32(FP)
 	RET
@@ -285,131 +897,277 @@ TEXT ·foldXorAVX2(SB), NOSPLIT, $0-40
 	MOVQ           dst+0(FP), AX
 	MOVQ           sources_base+8(FP), CX
 	MOVQ           sources_len+16(FP), DX
-	VPXOR          X0, X0, X0
-	VBROADCASTI128 nibbleTables<>+0(SB), Y1
-	VPBROADCASTQ   nibbleTables<>+16(SB), Y2
-	VPXOR          Y3, Y3, Y3
+	VPXOR          X2, X2, X2
+	VBROADCASTI128 nibbleTables<>+0(SB), Y0
+	VPBROADCASTQ   nibbleTables<>+16(SB), Y1
+	VPXOR          X3, X3, X3
+	VPXOR          X4, X4, X4
+	VPXOR          X5, X5, X5
+	VPXOR          X6, X6, X6
 	XORL           BX, BX
+	CMPQ           DX, $0x03
+	JA             more
 
-strip:
+few:
+	XORL       DI, DI
 	MOVQ       (CX), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         load
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU    (SI), Y7
+	VMOVDQU    32(SI), Y8
+	VMOVDQU    64(SI), Y9
+	VMOVDQU    96(SI), Y10
+	VMOVDQU    128(SI), Y11
+	VMOVDQU    160(SI), Y12
+	VMOVDQU    192(SI), Y13
+	VMOVDQU    224(SI), Y14
+	JMP        few0More
 
-load:
-	VMOVDQU (SI), Y4
-	VMOVDQU 32(SI), Y5
-	VMOVDQU 64(SI), Y6
-	VMOVDQU 96(SI), Y7
-	VMOVDQU 128(SI), Y8
-	VMOVDQU 160(SI), Y9
-	VMOVDQU 192(SI), Y10
-	VMOVDQU 224(SI), Y11
-	XORL    DI, DI
-	JMP     more
-
-source:
+few0Source:
 	MOVQ       (CX)(DI*8), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         combine
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VPXOR      (SI), Y7, Y7
+	VPXOR      32(SI), Y8, Y8
+	VPXOR      64(SI), Y9, Y9
+	VPXOR      96(SI), Y10, Y10
+	VPXOR      128(SI), Y11, Y11
+	VPXOR      160(SI), Y12, Y12
+	VPXOR      192(SI), Y13, Y13
+	VPXOR      224(SI), Y14, Y14
 
-combine:
-	VPXOR (SI), Y4, Y4
-	VPXOR 32(SI), Y5, Y5
-	VPXOR 64(SI), Y6, Y6
-	VPXOR 96(SI), Y7, Y7
-	VPXOR 128(SI), Y8, Y8
-	VPXOR 160(SI), Y9, Y9
-	VPXOR 192(SI), Y10, Y10
-	VPXOR 224(SI), Y11, Y11
+few0More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      few0Source
+	TESTQ   AX, AX
+	JZ      fewTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+fewTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      few
+	JMP     done
 
 more:
-	INCQ         DI
-	CMPQ         DI, DX
-	JB           source
-	VMOVDQU      Y4, (AX)(BX*1)
-	VMOVDQU      Y5, 32(AX)(BX*1)
-	VMOVDQU      Y6, 64(AX)(BX*1)
-	VMOVDQU      Y7, 96(AX)(BX*1)
-	VMOVDQU      Y8, 128(AX)(BX*1)
-	VMOVDQU      Y9, 160(AX)(BX*1)
-	VMOVDQU      Y10, 192(AX)(BX*1)
-	VMOVDQU      Y11, 224(AX)(BX*1)
-	VPSRLW       $0x04, Y4, Y12
-	VPAND        Y2, Y4, Y4
-	VPSHUFB      Y4, Y1, Y4
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y4, Y4
-	VPSRLW       $0x04, Y5, Y12
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y5, Y5
+many:
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU (SI), Y7
+	VMOVDQU 32(SI), Y8
+	JMP     many0More
+
+many0Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPXOR (SI), Y7, Y7
+	VPXOR 32(SI), Y8, Y8
+
+many0More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many0Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 64(SI), Y9
+	VMOVDQU 96(SI), Y10
+	JMP     many64More
+
+many64Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPXOR 64(SI), Y9, Y9
+	VPXOR 96(SI), Y10, Y10
+
+many64More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many64Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 128(SI), Y11
+	VMOVDQU 160(SI), Y12
+	JMP     many128More
+
+many128Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPXOR 128(SI), Y11, Y11
+	VPXOR 160(SI), Y12, Y12
+
+many128More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many128Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 192(SI), Y13
+	VMOVDQU 224(SI), Y14
+	JMP     many192More
+
+many192Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPXOR 192(SI), Y13, Y13
+	VPXOR 224(SI), Y14, Y14
+
+many192More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many192Source
+	TESTQ   AX, AX
+	JZ      manyTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+manyTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      many
+
+done:
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
-	VPSRLW       $0x04, Y6, Y5
-	VPAND        Y2, Y6, Y6
-	VPSHUFB      Y6, Y1, Y6
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y6, Y6
-	VPADDB       Y6, Y4, Y4
-	VPSRLW       $0x04, Y7, Y5
-	VPAND        Y2, Y7, Y7
-	VPSHUFB      Y7, Y1, Y7
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y7, Y7
-	VPADDB       Y7, Y4, Y4
-	VPSRLW       $0x04, Y8, Y5
-	VPAND        Y2, Y8, Y8
-	VPSHUFB      Y8, Y1, Y8
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y8, Y8
-	VPADDB       Y8, Y4, Y4
-	VPSRLW       $0x04, Y9, Y5
-	VPAND        Y2, Y9, Y9
-	VPSHUFB      Y9, Y1, Y9
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y9, Y9
-	VPADDB       Y9, Y4, Y4
-	VPSRLW       $0x04, Y10, Y5
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y10, Y1, Y10
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y10, Y10
-	VPADDB       Y10, Y4, Y4
-	VPSRLW       $0x04, Y11, Y5
-	VPAND        Y2, Y11, Y11
-	VPSHUFB      Y11, Y1, Y11
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y11, Y11
-	VPADDB       Y11, Y4, Y4
-	VPSADBW      Y3, Y4, Y4
-	VPADDQ       Y4, Y0, Y0
-	ADDQ         $0x00000100, BX
-	CMPQ         BX, $0x00002000
-	JB           strip
-	VEXTRACTI128 $0x01, Y0, X1
-	VPADDQ       X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPADDQ       X1, X0, X0
-	VMOVQ        X0, AX
+	VPSADBW      Y2, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDQ       X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPADDQ       X0, X3, X3
+	VMOVQ        X3, AX
 	VZEROUPPER
 	MOVQ         AX, ret+32(FP)
 	RET
@@ -420,139 +1178,418 @@ TEXT ·foldAndNotAVX2(SB), NOSPLIT, $0-40
 	MOVQ           dst+0(FP), AX
 	MOVQ           sources_base+8(FP), CX
 	MOVQ           sources_len+16(FP), DX
-	VPXOR          X0, X0, X0
-	VBROADCASTI128 nibbleTables<>+0(SB), Y1
-	VPBROADCASTQ   nibbleTables<>+16(SB), Y2
-	VPXOR          Y3, Y3, Y3
+	VPXOR          X2, X2, X2
+	VBROADCASTI128 nibbleTables<>+0(SB), Y0
+	VPBROADCASTQ   nibbleTables<>+16(SB), Y1
+	VPXOR          X3, X3, X3
+	VPXOR          X4, X4, X4
+	VPXOR          X5, X5, X5
+	VPXOR          X6, X6, X6
 	XORL           BX, BX
+	CMPQ           DX, $0x03
+	JA             more
 
-strip:
+few:
+	XORL       DI, DI
 	MOVQ       (CX), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         load
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU    (SI), Y7
+	VMOVDQU    32(SI), Y8
+	VMOVDQU    64(SI), Y9
+	VMOVDQU    96(SI), Y10
+	VMOVDQU    128(SI), Y11
+	VMOVDQU    160(SI), Y12
+	VMOVDQU    192(SI), Y13
+	VMOVDQU    224(SI), Y14
+	JMP        few0More
 
-load:
-	VMOVDQU (SI), Y4
-	VMOVDQU 32(SI), Y5
-	VMOVDQU 64(SI), Y6
-	VMOVDQU 96(SI), Y7
-	VMOVDQU 128(SI), Y8
-	VMOVDQU 160(SI), Y9
-	VMOVDQU 192(SI), Y10
-	VMOVDQU 224(SI), Y11
-	XORL    DI, DI
-	JMP     more
-
-source:
+few0Source:
 	MOVQ       (CX)(DI*8), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         combine
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU    (SI), Y15
+	VPANDN     Y7, Y15, Y7
+	VMOVDQU    32(SI), Y15
+	VPANDN     Y8, Y15, Y8
+	VMOVDQU    64(SI), Y15
+	VPANDN     Y9, Y15, Y9
+	VMOVDQU    96(SI), Y15
+	VPANDN     Y10, Y15, Y10
+	VMOVDQU    128(SI), Y15
+	VPANDN     Y11, Y15, Y11
+	VMOVDQU    160(SI), Y15
+	VPANDN     Y12, Y15, Y12
+	VMOVDQU    192(SI), Y15
+	VPANDN     Y13, Y15, Y13
+	VMOVDQU    224(SI), Y15
+	VPANDN     Y14, Y15, Y14
 
-combine:
-	VMOVDQU (SI), Y12
-	VPANDN  Y4, Y12, Y4
-	VMOVDQU 32(SI), Y12
-	VPANDN  Y5, Y12, Y5
-	VMOVDQU 64(SI), Y12
-	VPANDN  Y6, Y12, Y6
-	VMOVDQU 96(SI), Y12
-	VPANDN  Y7, Y12, Y7
-	VMOVDQU 128(SI), Y12
-	VPANDN  Y8, Y12, Y8
-	VMOVDQU 160(SI), Y12
-	VPANDN  Y9, Y12, Y9
-	VMOVDQU 192(SI), Y12
-	VPANDN  Y10, Y12, Y10
-	VMOVDQU 224(SI), Y12
-	VPANDN  Y11, Y12, Y11
+few0More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      few0Source
+	TESTQ   AX, AX
+	JZ      fewTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+fewTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      few
+	JMP     done
 
 more:
-	INCQ         DI
-	CMPQ         DI, DX
-	JB           source
-	VMOVDQU      Y4, (AX)(BX*1)
-	VMOVDQU      Y5, 32(AX)(BX*1)
-	VMOVDQU      Y6, 64(AX)(BX*1)
-	VMOVDQU      Y7, 96(AX)(BX*1)
-	VMOVDQU      Y8, 128(AX)(BX*1)
-	VMOVDQU      Y9, 160(AX)(BX*1)
-	VMOVDQU      Y10, 192(AX)(BX*1)
-	VMOVDQU      Y11, 224(AX)(BX*1)
-	VPSRLW       $0x04, Y4, Y12
-	VPAND        Y2, Y4, Y4
-	VPSHUFB      Y4, Y1, Y4
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y4, Y4
-	VPSRLW       $0x04, Y5, Y12
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y5, Y5
+many:
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU (SI), Y7
+	VMOVDQU 32(SI), Y8
+	JMP     many0More
+
+many0Source:
+	MOVQ    (CX)(DI*8), SI
+	ADDQ    BX, SI
+	VMOVDQU (SI), Y9
+	VPANDN  Y7, Y9, Y7
+	VMOVDQU 32(SI), Y9
+	VPANDN  Y8, Y9, Y8
+
+many0More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many0Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 64(SI), Y9
+	VMOVDQU 96(SI), Y10
+	JMP     many64More
+
+many64Source:
+	MOVQ    (CX)(DI*8), SI
+	ADDQ    BX, SI
+	VMOVDQU 64(SI), Y11
+	VPANDN  Y9, Y11, Y9
+	VMOVDQU 96(SI), Y11
+	VPANDN  Y10, Y11, Y10
+
+many64More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many64Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 128(SI), Y11
+	VMOVDQU 160(SI), Y12
+	JMP     many128More
+
+many128Source:
+	MOVQ    (CX)(DI*8), SI
+	ADDQ    BX, SI
+	VMOVDQU 128(SI), Y13
+	VPANDN  Y11, Y13, Y11
+	VMOVDQU 160(SI), Y13
+	VPANDN  Y12, Y13, Y12
+
+many128More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many128Source
+	XORL    DI, DI
+	MOVQ    (CX), SI
+	ADDQ    BX, SI
+	VMOVDQU 192(SI), Y13
+	VMOVDQU 224(SI), Y14
+	JMP     many192More
+
+many192Source:
+	MOVQ    (CX)(DI*8), SI
+	ADDQ    BX, SI
+	VMOVDQU 192(SI), Y15
+	VPANDN  Y13, Y15, Y13
+	VMOVDQU 224(SI), Y15
+	VPANDN  Y14, Y15, Y14
+
+many192More:
+	INCQ    DI
+	CMPQ    DI, DX
+	JB      many192Source
+	TESTQ   AX, AX
+	JZ      manyTally
+	VMOVDQU Y7, (AX)(BX*1)
+	VMOVDQU Y8, 32(AX)(BX*1)
+	VMOVDQU Y9, 64(AX)(BX*1)
+	VMOVDQU Y10, 96(AX)(BX*1)
+	VMOVDQU Y11, 128(AX)(BX*1)
+	VMOVDQU Y12, 160(AX)(BX*1)
+	VMOVDQU Y13, 192(AX)(BX*1)
+	VMOVDQU Y14, 224(AX)(BX*1)
+
+manyTally:
+	VPXOR   Y7, Y8, Y8
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y8, Y4, Y4
+	VPOR    Y8, Y7, Y7
+	VPXOR   Y4, Y7, Y7
+	VPXOR   Y9, Y10, Y10
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y10, Y4, Y4
+	VPOR    Y10, Y9, Y9
+	VPXOR   Y4, Y9, Y9
+	VPXOR   Y11, Y12, Y12
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y12, Y4, Y4
+	VPOR    Y12, Y11, Y11
+	VPXOR   Y4, Y11, Y11
+	VPXOR   Y13, Y14, Y14
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y14, Y4, Y4
+	VPOR    Y14, Y13, Y13
+	VPXOR   Y4, Y13, Y13
+	VPXOR   Y7, Y9, Y9
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y9, Y5, Y5
+	VPOR    Y9, Y7, Y7
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y11, Y13, Y13
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y13, Y5, Y5
+	VPOR    Y13, Y11, Y11
+	VPXOR   Y5, Y11, Y11
+	VPXOR   Y7, Y11, Y11
+	VPXOR   Y6, Y7, Y7
+	VPXOR   Y11, Y6, Y6
+	VPOR    Y11, Y7, Y7
+	VPXOR   Y6, Y7, Y7
+	VPSRLW  $0x04, Y7, Y8
+	VPAND   Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPAND   Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y7, Y7
+	VPSADBW Y2, Y7, Y7
+	VPADDQ  Y7, Y3, Y3
+	ADDQ    $0x00000100, BX
+	CMPQ    BX, $0x00002000
+	JB      many
+
+done:
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
 	VPADDB       Y5, Y4, Y4
-	VPSRLW       $0x04, Y6, Y5
-	VPAND        Y2, Y6, Y6
-	VPSHUFB      Y6, Y1, Y6
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y6, Y6
-	VPADDB       Y6, Y4, Y4
-	VPSRLW       $0x04, Y7, Y5
-	VPAND        Y2, Y7, Y7
-	VPSHUFB      Y7, Y1, Y7
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y7, Y7
-	VPADDB       Y7, Y4, Y4
-	VPSRLW       $0x04, Y8, Y5
-	VPAND        Y2, Y8, Y8
-	VPSHUFB      Y8, Y1, Y8
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y8, Y8
-	VPADDB       Y8, Y4, Y4
-	VPSRLW       $0x04, Y9, Y5
-	VPAND        Y2, Y9, Y9
-	VPSHUFB      Y9, Y1, Y9
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y9, Y9
-	VPADDB       Y9, Y4, Y4
-	VPSRLW       $0x04, Y10, Y5
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y10, Y1, Y10
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y10, Y10
-	VPADDB       Y10, Y4, Y4
-	VPSRLW       $0x04, Y11, Y5
-	VPAND        Y2, Y11, Y11
-	VPSHUFB      Y11, Y1, Y11
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y11, Y11
-	VPADDB       Y11, Y4, Y4
-	VPSADBW      Y3, Y4, Y4
-	VPADDQ       Y4, Y0, Y0
-	ADDQ         $0x00000100, BX
-	CMPQ         BX, $0x00002000
-	JB           strip
-	VEXTRACTI128 $0x01, Y0, X1
-	VPADDQ       X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPADDQ       X1, X0, X0
-	VMOVQ        X0, AX
+	VPSADBW      Y2, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDQ       X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPADDQ       X0, X3, X3
+	VMOVQ        X3, AX
+	VZEROUPPER
+	MOVQ         AX, ret+32(FP)
+	RET
+
+// func overlapAVX2(pairs [][2]*[8192]byte, stride int) int
+// Requires: AVX, AVX2
+TEXT ·overlapAVX2(SB), NOSPLIT, $0-40
+	MOVQ           pairs_base+0(FP), AX
+	MOVQ           stride+24(FP), CX
+	IMUL3Q         $0x00000010, CX, CX
+	MOVQ           (AX), DX
+	MOVQ           8(AX), BX
+	ADDQ           CX, AX
+	MOVQ           (AX), SI
+	MOVQ           8(AX), DI
+	ADDQ           CX, AX
+	MOVQ           (AX), R8
+	MOVQ           8(AX), R9
+	ADDQ           CX, AX
+	MOVQ           (AX), CX
+	MOVQ           8(AX), AX
+	VPXOR          X2, X2, X2
+	VBROADCASTI128 nibbleTables<>+0(SB), Y0
+	VPBROADCASTQ   nibbleTables<>+16(SB), Y1
+	VPXOR          X3, X3, X3
+	VPXOR          X4, X4, X4
+	VPXOR          X5, X5, X5
+	VPXOR          X6, X6, X6
+	XORL           R10, R10
+
+line:
+	VMOVDQU      (DX)(R10*1), Y7
+	VPAND        (BX)(R10*1), Y7, Y7
+	VMOVDQU      32(DX)(R10*1), Y8
+	VPAND        32(BX)(R10*1), Y8, Y8
+	VMOVDQU      (SI)(R10*1), Y9
+	VPAND        (DI)(R10*1), Y9, Y9
+	VMOVDQU      32(SI)(R10*1), Y10
+	VPAND        32(DI)(R10*1), Y10, Y10
+	VMOVDQU      (R8)(R10*1), Y11
+	VPAND        (R9)(R10*1), Y11, Y11
+	VMOVDQU      32(R8)(R10*1), Y12
+	VPAND        32(R9)(R10*1), Y12, Y12
+	VMOVDQU      (CX)(R10*1), Y13
+	VPAND        (AX)(R10*1), Y13, Y13
+	VMOVDQU      32(CX)(R10*1), Y14
+	VPAND        32(AX)(R10*1), Y14, Y14
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y8, Y4, Y4
+	VPOR         Y8, Y7, Y7
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y9, Y10, Y10
+	VPXOR        Y4, Y9, Y9
+	VPXOR        Y10, Y4, Y4
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y4, Y9, Y9
+	VPXOR        Y11, Y12, Y12
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y12, Y4, Y4
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y13, Y14, Y14
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y14, Y4, Y4
+	VPOR         Y14, Y13, Y13
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y5, Y7, Y7
+	VPXOR        Y9, Y5, Y5
+	VPOR         Y9, Y7, Y7
+	VPXOR        Y5, Y7, Y7
+	VPXOR        Y11, Y13, Y13
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y13, Y5, Y5
+	VPOR         Y13, Y11, Y11
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y7, Y11, Y11
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y11, Y6, Y6
+	VPOR         Y11, Y7, Y7
+	VPXOR        Y6, Y7, Y7
+	VPSRLW       $0x04, Y7, Y8
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPAND        Y1, Y8, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPADDB       Y8, Y7, Y7
+	VPSADBW      Y2, Y7, Y7
+	VPADDQ       Y7, Y3, Y3
+	ADDQ         $0x00000040, R10
+	CMPQ         R10, $0x00002000
+	JB           line
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDQ       X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPADDQ       X0, X3, X3
+	VMOVQ        X3, AX
 	VZEROUPPER
 	MOVQ         AX, ret+32(FP)
 	RET
@@ -562,155 +1599,343 @@ more:
 TEXT ·countAVX2(SB), NOSPLIT, $0-32
 	MOVQ           strips_base+0(FP), AX
 	MOVQ           strips_len+8(FP), CX
-	VPXOR          X0, X0, X0
-	VBROADCASTI128 nibbleTables<>+0(SB), Y1
-	VPBROADCASTQ   nibbleTables<>+16(SB), Y2
-	VPXOR          Y3, Y3, Y3
+	VPXOR          X2, X2, X2
+	VBROADCASTI128 nibbleTables<>+0(SB), Y0
+	VPBROADCASTQ   nibbleTables<>+16(SB), Y1
+	VPXOR          X3, X3, X3
+	VPXOR          X4, X4, X4
+	VPXOR          X5, X5, X5
+	VPXOR          X6, X6, X6
 
 strip:
-	PREFETCHT0   2048(AX)
-	PREFETCHT0   2112(AX)
-	PREFETCHT0   2176(AX)
-	PREFETCHT0   2240(AX)
-	VMOVDQU      (AX), Y4
-	VMOVDQU      32(AX), Y5
-	VMOVDQU      64(AX), Y6
-	VMOVDQU      96(AX), Y7
-	VMOVDQU      128(AX), Y8
-	VMOVDQU      160(AX), Y9
-	VMOVDQU      192(AX), Y10
-	VMOVDQU      224(AX), Y11
-	VPSRLW       $0x04, Y4, Y12
-	VPAND        Y2, Y4, Y4
-	VPSHUFB      Y4, Y1, Y4
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y4, Y4
-	VPSRLW       $0x04, Y5, Y12
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPAND        Y2, Y12, Y12
-	VPSHUFB      Y12, Y1, Y12
-	VPADDB       Y12, Y5, Y5
-	VPADDB       Y5, Y4, Y4
-	VPSRLW       $0x04, Y6, Y5
-	VPAND        Y2, Y6, Y6
-	VPSHUFB      Y6, Y1, Y6
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y6, Y6
-	VPADDB       Y6, Y4, Y4
-	VPSRLW       $0x04, Y7, Y5
-	VPAND        Y2, Y7, Y7
-	VPSHUFB      Y7, Y1, Y7
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y7, Y7
-	VPADDB       Y7, Y4, Y4
-	VPSRLW       $0x04, Y8, Y5
-	VPAND        Y2, Y8, Y8
-	VPSHUFB      Y8, Y1, Y8
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y8, Y8
-	VPADDB       Y8, Y4, Y4
-	VPSRLW       $0x04, Y9, Y5
-	VPAND        Y2, Y9, Y9
-	VPSHUFB      Y9, Y1, Y9
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y9, Y9
-	VPADDB       Y9, Y4, Y4
-	VPSRLW       $0x04, Y10, Y5
-	VPAND        Y2, Y10, Y10
-	VPSHUFB      Y10, Y1, Y10
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y10, Y10
-	VPADDB       Y10, Y4, Y4
-	VPSRLW       $0x04, Y11, Y5
-	VPAND        Y2, Y11, Y11
-	VPSHUFB      Y11, Y1, Y11
-	VPAND        Y2, Y5, Y5
-	VPSHUFB      Y5, Y1, Y5
-	VPADDB       Y5, Y11, Y11
-	VPADDB       Y11, Y4, Y4
-	VPSADBW      Y3, Y4, Y4
-	VPADDQ       Y4, Y0, Y0
+	PREFETCHT0   1024(AX)
+	PREFETCHT0   1088(AX)
+	PREFETCHT0   1152(AX)
+	PREFETCHT0   1216(AX)
+	VMOVDQU      (AX), Y7
+	VMOVDQU      32(AX), Y8
+	VMOVDQU      64(AX), Y9
+	VMOVDQU      96(AX), Y10
+	VMOVDQU      128(AX), Y11
+	VMOVDQU      160(AX), Y12
+	VMOVDQU      192(AX), Y13
+	VMOVDQU      224(AX), Y14
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y8, Y4, Y4
+	VPOR         Y8, Y7, Y7
+	VPXOR        Y4, Y7, Y7
+	VPXOR        Y9, Y10, Y10
+	VPXOR        Y4, Y9, Y9
+	VPXOR        Y10, Y4, Y4
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y4, Y9, Y9
+	VPXOR        Y11, Y12, Y12
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y12, Y4, Y4
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y4, Y11, Y11
+	VPXOR        Y13, Y14, Y14
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y14, Y4, Y4
+	VPOR         Y14, Y13, Y13
+	VPXOR        Y4, Y13, Y13
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y5, Y7, Y7
+	VPXOR        Y9, Y5, Y5
+	VPOR         Y9, Y7, Y7
+	VPXOR        Y5, Y7, Y7
+	VPXOR        Y11, Y13, Y13
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y13, Y5, Y5
+	VPOR         Y13, Y11, Y11
+	VPXOR        Y5, Y11, Y11
+	VPXOR        Y7, Y11, Y11
+	VPXOR        Y6, Y7, Y7
+	VPXOR        Y11, Y6, Y6
+	VPOR         Y11, Y7, Y7
+	VPXOR        Y6, Y7, Y7
+	VPSRLW       $0x04, Y7, Y8
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPAND        Y1, Y8, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPADDB       Y8, Y7, Y7
+	VPSADBW      Y2, Y7, Y7
+	VPADDQ       Y7, Y3, Y3
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000100, CX
 	JG           strip
-	VEXTRACTI128 $0x01, Y0, X1
-	VPADDQ       X1, X0, X0
-	VPSRLDQ      $0x08, X0, X1
-	VPADDQ       X1, X0, X0
-	VMOVQ        X0, AX
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y6, Y7
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPAND        Y1, Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y6, Y6
+	VPSADBW      Y2, Y6, Y6
+	VPADDQ       Y6, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y5, Y6
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPAND        Y1, Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y5, Y5
+	VPSADBW      Y2, Y5, Y5
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y3, Y3, Y3
+	VPSRLW       $0x04, Y4, Y5
+	VPAND        Y1, Y4, Y4
+	VPSHUFB      Y4, Y0, Y4
+	VPAND        Y1, Y5, Y5
+	VPSHUFB      Y5, Y0, Y5
+	VPADDB       Y5, Y4, Y4
+	VPSADBW      Y2, Y4, Y4
+	VPADDQ       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDQ       X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPADDQ       X0, X3, X3
+	VMOVQ        X3, AX
 	VZEROUPPER
 	MOVQ         AX, ret+24(FP)
 	RET
 
 // func foldAndAVX512(dst *[8192]byte, sources []*[8192]byte) int
-// Requires: AVX, AVX2, AVX512F, AVX512VPOPCNTDQ, MMX+
+// Requires: AVX, AVX2, AVX512F, AVX512VPOPCNTDQ, CMOV, MMX+
 TEXT ·foldAndAVX512(SB), NOSPLIT, $0-40
 	MOVQ  dst+0(FP), AX
 	MOVQ  sources_base+8(FP), CX
 	MOVQ  sources_len+16(FP), DX
 	VPXOR X0, X0, X0
 	XORL  BX, BX
+	CMPQ  DX, $0x03
+	JA    more
 
-strip:
+few:
+	XORL       DI, DI
 	MOVQ       (CX), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         load
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU64  (SI), Z1
+	VMOVDQU64  64(SI), Z2
+	VMOVDQU64  128(SI), Z3
+	VMOVDQU64  192(SI), Z4
+	JMP        few0More
 
-load:
-	VMOVDQU64 (SI), Z1
-	VMOVDQU64 64(SI), Z2
-	VMOVDQU64 128(SI), Z3
-	VMOVDQU64 192(SI), Z4
-	XORL      DI, DI
-	JMP       more
-
-source:
+few0Source:
 	MOVQ       (CX)(DI*8), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         combine
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VPANDQ     (SI), Z1, Z1
+	VPANDQ     64(SI), Z2, Z2
+	VPANDQ     128(SI), Z3, Z3
+	VPANDQ     192(SI), Z4, Z4
 
-combine:
-	VPANDQ (SI), Z1, Z1
-	VPANDQ 64(SI), Z2, Z2
-	VPANDQ 128(SI), Z3, Z3
-	VPANDQ 192(SI), Z4, Z4
+few0More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        few0Source
+	TESTQ     AX, AX
+	JZ        fewTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+fewTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       few
+	JMP      done
 
 more:
-	INCQ          DI
-	CMPQ          DI, DX
-	JB            source
-	VMOVDQU64     Z1, (AX)(BX*1)
-	VMOVDQU64     Z2, 64(AX)(BX*1)
-	VMOVDQU64     Z3, 128(AX)(BX*1)
-	VMOVDQU64     Z4, 192(AX)(BX*1)
-	VPOPCNTQ      Z1, Z1
-	VPADDQ        Z1, Z0, Z0
-	VPOPCNTQ      Z2, Z2
-	VPADDQ        Z2, Z0, Z0
-	VPOPCNTQ      Z3, Z3
-	VPADDQ        Z3, Z0, Z0
-	VPOPCNTQ      Z4, Z4
-	VPADDQ        Z4, Z0, Z0
-	ADDQ          $0x00000100, BX
-	CMPQ          BX, $0x00002000
-	JB            strip
+	CMPQ    DX, $0x08
+	JA      many
+	MOVQ    $0x00000001, SI
+	CMPQ    DX, SI
+	CMOVQLT DX, SI
+	MOVQ    -8(CX)(SI*8), SI
+	MOVQ    $0x00000002, DI
+	CMPQ    DX, DI
+	CMOVQLT DX, DI
+	MOVQ    -8(CX)(DI*8), DI
+	MOVQ    $0x00000003, R8
+	CMPQ    DX, R8
+	CMOVQLT DX, R8
+	MOVQ    -8(CX)(R8*8), R8
+	MOVQ    $0x00000004, R9
+	CMPQ    DX, R9
+	CMOVQLT DX, R9
+	MOVQ    -8(CX)(R9*8), R9
+	MOVQ    $0x00000005, R10
+	CMPQ    DX, R10
+	CMOVQLT DX, R10
+	MOVQ    -8(CX)(R10*8), R10
+	MOVQ    $0x00000006, R11
+	CMPQ    DX, R11
+	CMOVQLT DX, R11
+	MOVQ    -8(CX)(R11*8), R11
+	MOVQ    $0x00000007, R12
+	CMPQ    DX, R12
+	CMOVQLT DX, R12
+	MOVQ    -8(CX)(R12*8), R12
+	MOVQ    $0x00000008, R13
+	CMPQ    DX, R13
+	CMOVQLT DX, R13
+	MOVQ    -8(CX)(R13*8), R13
+
+held:
+	VMOVDQU64 (SI)(BX*1), Z1
+	VPANDQ    (DI)(BX*1), Z1, Z1
+	VPANDQ    (R8)(BX*1), Z1, Z1
+	VPANDQ    (R9)(BX*1), Z1, Z1
+	VPANDQ    (R10)(BX*1), Z1, Z1
+	VPANDQ    (R11)(BX*1), Z1, Z1
+	VPANDQ    (R12)(BX*1), Z1, Z1
+	VPANDQ    (R13)(BX*1), Z1, Z1
+	VMOVDQU64 64(SI)(BX*1), Z2
+	VPANDQ    64(DI)(BX*1), Z2, Z2
+	VPANDQ    64(R8)(BX*1), Z2, Z2
+	VPANDQ    64(R9)(BX*1), Z2, Z2
+	VPANDQ    64(R10)(BX*1), Z2, Z2
+	VPANDQ    64(R11)(BX*1), Z2, Z2
+	VPANDQ    64(R12)(BX*1), Z2, Z2
+	VPANDQ    64(R13)(BX*1), Z2, Z2
+	VMOVDQU64 128(SI)(BX*1), Z3
+	VPANDQ    128(DI)(BX*1), Z3, Z3
+	VPANDQ    128(R8)(BX*1), Z3, Z3
+	VPANDQ    128(R9)(BX*1), Z3, Z3
+	VPANDQ    128(R10)(BX*1), Z3, Z3
+	VPANDQ    128(R11)(BX*1), Z3, Z3
+	VPANDQ    128(R12)(BX*1), Z3, Z3
+	VPANDQ    128(R13)(BX*1), Z3, Z3
+	VMOVDQU64 192(SI)(BX*1), Z4
+	VPANDQ    192(DI)(BX*1), Z4, Z4
+	VPANDQ    192(R8)(BX*1), Z4, Z4
+	VPANDQ    192(R9)(BX*1), Z4, Z4
+	VPANDQ    192(R10)(BX*1), Z4, Z4
+	VPANDQ    192(R11)(BX*1), Z4, Z4
+	VPANDQ    192(R12)(BX*1), Z4, Z4
+	VPANDQ    192(R13)(BX*1), Z4, Z4
+	TESTQ     AX, AX
+	JZ        heldTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+heldTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       held
+	JMP      done
+
+many:
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 (SI), Z1
+	JMP       many0More
+
+many0Source:
+	MOVQ   (CX)(DI*8), SI
+	ADDQ   BX, SI
+	VPANDQ (SI), Z1, Z1
+
+many0More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many0Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 64(SI), Z2
+	JMP       many64More
+
+many64Source:
+	MOVQ   (CX)(DI*8), SI
+	ADDQ   BX, SI
+	VPANDQ 64(SI), Z2, Z2
+
+many64More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many64Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 128(SI), Z3
+	JMP       many128More
+
+many128Source:
+	MOVQ   (CX)(DI*8), SI
+	ADDQ   BX, SI
+	VPANDQ 128(SI), Z3, Z3
+
+many128More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many128Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 192(SI), Z4
+	JMP       many192More
+
+many192Source:
+	MOVQ   (CX)(DI*8), SI
+	ADDQ   BX, SI
+	VPANDQ 192(SI), Z4, Z4
+
+many192More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many192Source
+	TESTQ     AX, AX
+	JZ        manyTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+manyTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       many
+
+done:
 	VEXTRACTI64X4 $0x01, Z0, Y1
 	VPADDQ        Y1, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -723,67 +1948,239 @@ more:
 	RET
 
 // func foldOrAVX512(dst *[8192]byte, sources []*[8192]byte) int
-// Requires: AVX, AVX2, AVX512F, AVX512VPOPCNTDQ, MMX+
+// Requires: AVX, AVX2, AVX512F, AVX512VPOPCNTDQ, CMOV, MMX+
 TEXT ·foldOrAVX512(SB), NOSPLIT, $0-40
 	MOVQ  dst+0(FP), AX
 	MOVQ  sources_base+8(FP), CX
 	MOVQ  sources_len+16(FP), DX
 	VPXOR X0, X0, X0
 	XORL  BX, BX
+	CMPQ  DX, $0x03
+	JA    more
 
-strip:
+few:
+	XORL       DI, DI
 	MOVQ       (CX), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         load
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU64  (SI), Z1
+	VMOVDQU64  64(SI), Z2
+	VMOVDQU64  128(SI), Z3
+	VMOVDQU64  192(SI), Z4
+	JMP        few0More
 
-load:
-	VMOVDQU64 (SI), Z1
-	VMOVDQU64 64(SI), Z2
-	VMOVDQU64 128(SI), Z3
-	VMOVDQU64 192(SI), Z4
-	XORL      DI, DI
-	JMP       more
-
-source:
+few0Source:
 	MOVQ       (CX)(DI*8), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         combine
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VPORQ      (SI), Z1, Z1
+	VPORQ      64(SI), Z2, Z2
+	VPORQ      128(SI), Z3, Z3
+	VPORQ      192(SI), Z4, Z4
 
-combine:
-	VPORQ (SI), Z1, Z1
-	VPORQ 64(SI), Z2, Z2
-	VPORQ 128(SI), Z3, Z3
-	VPORQ 192(SI), Z4, Z4
+few0More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        few0Source
+	TESTQ     AX, AX
+	JZ        fewTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+fewTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       few
+	JMP      done
 
 more:
-	INCQ          DI
-	CMPQ          DI, DX
-	JB            source
-	VMOVDQU64     Z1, (AX)(BX*1)
-	VMOVDQU64     Z2, 64(AX)(BX*1)
-	VMOVDQU64     Z3, 128(AX)(BX*1)
-	VMOVDQU64     Z4, 192(AX)(BX*1)
-	VPOPCNTQ      Z1, Z1
-	VPADDQ        Z1, Z0, Z0
-	VPOPCNTQ      Z2, Z2
-	VPADDQ        Z2, Z0, Z0
-	VPOPCNTQ      Z3, Z3
-	VPADDQ        Z3, Z0, Z0
-	VPOPCNTQ      Z4, Z4
-	VPADDQ        Z4, Z0, Z0
-	ADDQ          $0x00000100, BX
-	CMPQ          BX, $0x00002000
-	JB            strip
+	CMPQ    DX, $0x08
+	JA      many
+	MOVQ    $0x00000001, SI
+	CMPQ    DX, SI
+	CMOVQLT DX, SI
+	MOVQ    -8(CX)(SI*8), SI
+	MOVQ    $0x00000002, DI
+	CMPQ    DX, DI
+	CMOVQLT DX, DI
+	MOVQ    -8(CX)(DI*8), DI
+	MOVQ    $0x00000003, R8
+	CMPQ    DX, R8
+	CMOVQLT DX, R8
+	MOVQ    -8(CX)(R8*8), R8
+	MOVQ    $0x00000004, R9
+	CMPQ    DX, R9
+	CMOVQLT DX, R9
+	MOVQ    -8(CX)(R9*8), R9
+	MOVQ    $0x00000005, R10
+	CMPQ    DX, R10
+	CMOVQLT DX, R10
+	MOVQ    -8(CX)(R10*8), R10
+	MOVQ    $0x00000006, R11
+	CMPQ    DX, R11
+	CMOVQLT DX, R11
+	MOVQ    -8(CX)(R11*8), R11
+	MOVQ    $0x00000007, R12
+	CMPQ    DX, R12
+	CMOVQLT DX, R12
+	MOVQ    -8(CX)(R12*8), R12
+	MOVQ    $0x00000008, R13
+	CMPQ    DX, R13
+	CMOVQLT DX, R13
+	MOVQ    -8(CX)(R13*8), R13
+
+held:
+	VMOVDQU64 (SI)(BX*1), Z1
+	VPORQ     (DI)(BX*1), Z1, Z1
+	VPORQ     (R8)(BX*1), Z1, Z1
+	VPORQ     (R9)(BX*1), Z1, Z1
+	VPORQ     (R10)(BX*1), Z1, Z1
+	VPORQ     (R11)(BX*1), Z1, Z1
+	VPORQ     (R12)(BX*1), Z1, Z1
+	VPORQ     (R13)(BX*1), Z1, Z1
+	VMOVDQU64 64(SI)(BX*1), Z2
+	VPORQ     64(DI)(BX*1), Z2, Z2
+	VPORQ     64(R8)(BX*1), Z2, Z2
+	VPORQ     64(R9)(BX*1), Z2, Z2
+	VPORQ     64(R10)(BX*1), Z2, Z2
+	VPORQ     64(R11)(BX*1), Z2, Z2
+	VPORQ     64(R12)(BX*1), Z2, Z2
+	VPORQ     64(R13)(BX*1), Z2, Z2
+	VMOVDQU64 128(SI)(BX*1), Z3
+	VPORQ     128(DI)(BX*1), Z3, Z3
+	VPORQ     128(R8)(BX*1), Z3, Z3
+	VPORQ     128(R9)(BX*1), Z3, Z3
+	VPORQ     128(R10)(BX*1), Z3, Z3
+	VPORQ     128(R11)(BX*1), Z3, Z3
+	VPORQ     128(R12)(BX*1), Z3, Z3
+	VPORQ     128(R13)(BX*1), Z3, Z3
+	VMOVDQU64 192(SI)(BX*1), Z4
+	VPORQ     192(DI)(BX*1), Z4, Z4
+	VPORQ     192(R8)(BX*1), Z4, Z4
+	VPORQ     192(R9)(BX*1), Z4, Z4
+	VPORQ     192(R10)(BX*1), Z4, Z4
+	VPORQ     192(R11)(BX*1), Z4, Z4
+	VPORQ     192(R12)(BX*1), Z4, Z4
+	VPORQ     192(R13)(BX*1), Z4, Z4
+	TESTQ     AX, AX
+	JZ        heldTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+heldTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       held
+	JMP      done
+
+many:
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 (SI), Z1
+	JMP       many0More
+
+many0Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPORQ (SI), Z1, Z1
+
+many0More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many0Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 64(SI), Z2
+	JMP       many64More
+
+many64Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPORQ 64(SI), Z2, Z2
+
+many64More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many64Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 128(SI), Z3
+	JMP       many128More
+
+many128Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPORQ 128(SI), Z3, Z3
+
+many128More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many128Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 192(SI), Z4
+	JMP       many192More
+
+many192Source:
+	MOVQ  (CX)(DI*8), SI
+	ADDQ  BX, SI
+	VPORQ 192(SI), Z4, Z4
+
+many192More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many192Source
+	TESTQ     AX, AX
+	JZ        manyTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+manyTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       many
+
+done:
 	VEXTRACTI64X4 $0x01, Z0, Y1
 	VPADDQ        Y1, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -803,60 +2200,143 @@ TEXT ·foldXorAVX512(SB), NOSPLIT, $0-40
 	MOVQ  sources_len+16(FP), DX
 	VPXOR X0, X0, X0
 	XORL  BX, BX
+	CMPQ  DX, $0x03
+	JA    more
 
-strip:
+few:
+	XORL       DI, DI
 	MOVQ       (CX), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         load
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU64  (SI), Z1
+	VMOVDQU64  64(SI), Z2
+	VMOVDQU64  128(SI), Z3
+	VMOVDQU64  192(SI), Z4
+	JMP        few0More
 
-load:
-	VMOVDQU64 (SI), Z1
-	VMOVDQU64 64(SI), Z2
-	VMOVDQU64 128(SI), Z3
-	VMOVDQU64 192(SI), Z4
-	XORL      DI, DI
-	JMP       more
-
-source:
+few0Source:
 	MOVQ       (CX)(DI*8), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         combine
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VPXORQ     (SI), Z1, Z1
+	VPXORQ     64(SI), Z2, Z2
+	VPXORQ     128(SI), Z3, Z3
+	VPXORQ     192(SI), Z4, Z4
 
-combine:
-	VPXORQ (SI), Z1, Z1
-	VPXORQ 64(SI), Z2, Z2
-	VPXORQ 128(SI), Z3, Z3
-	VPXORQ 192(SI), Z4, Z4
+few0More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        few0Source
+	TESTQ     AX, AX
+	JZ        fewTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+fewTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       few
+	JMP      done
 
 more:
-	INCQ          DI
-	CMPQ          DI, DX
-	JB            source
-	VMOVDQU64     Z1, (AX)(BX*1)
-	VMOVDQU64     Z2, 64(AX)(BX*1)
-	VMOVDQU64     Z3, 128(AX)(BX*1)
-	VMOVDQU64     Z4, 192(AX)(BX*1)
-	VPOPCNTQ      Z1, Z1
-	VPADDQ        Z1, Z0, Z0
-	VPOPCNTQ      Z2, Z2
-	VPADDQ        Z2, Z0, Z0
-	VPOPCNTQ      Z3, Z3
-	VPADDQ        Z3, Z0, Z0
-	VPOPCNTQ      Z4, Z4
-	VPADDQ        Z4, Z0, Z0
-	ADDQ          $0x00000100, BX
-	CMPQ          BX, $0x00002000
-	JB            strip
+many:
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 (SI), Z1
+	JMP       many0More
+
+many0Source:
+	MOVQ   (CX)(DI*8), SI
+	ADDQ   BX, SI
+	VPXORQ (SI), Z1, Z1
+
+many0More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many0Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 64(SI), Z2
+	JMP       many64More
+
+many64Source:
+	MOVQ   (CX)(DI*8), SI
+	ADDQ   BX, SI
+	VPXORQ 64(SI), Z2, Z2
+
+many64More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many64Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 128(SI), Z3
+	JMP       many128More
+
+many128Source:
+	MOVQ   (CX)(DI*8), SI
+	ADDQ   BX, SI
+	VPXORQ 128(SI), Z3, Z3
+
+many128More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many128Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 192(SI), Z4
+	JMP       many192More
+
+many192Source:
+	MOVQ   (CX)(DI*8), SI
+	ADDQ   BX, SI
+	VPXORQ 192(SI), Z4, Z4
+
+many192More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many192Source
+	TESTQ     AX, AX
+	JZ        manyTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+manyTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       many
+
+done:
 	VEXTRACTI64X4 $0x01, Z0, Y1
 	VPADDQ        Y1, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -876,53 +2356,191 @@ TEXT ·foldAndNotAVX512(SB), NOSPLIT, $0-40
 	MOVQ  sources_len+16(FP), DX
 	VPXOR X0, X0, X0
 	XORL  BX, BX
+	CMPQ  DX, $0x03
+	JA    more
 
-strip:
+few:
+	XORL       DI, DI
 	MOVQ       (CX), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         load
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU64  (SI), Z1
+	VMOVDQU64  64(SI), Z2
+	VMOVDQU64  128(SI), Z3
+	VMOVDQU64  192(SI), Z4
+	JMP        few0More
 
-load:
-	VMOVDQU64 (SI), Z1
-	VMOVDQU64 64(SI), Z2
-	VMOVDQU64 128(SI), Z3
-	VMOVDQU64 192(SI), Z4
-	XORL      DI, DI
-	JMP       more
-
-source:
+few0Source:
 	MOVQ       (CX)(DI*8), SI
 	ADDQ       BX, SI
-	CMPQ       DX, $0x03
-	JA         combine
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
-	PREFETCHT0 2176(SI)
-	PREFETCHT0 2240(SI)
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	PREFETCHT0 1152(SI)
+	PREFETCHT0 1216(SI)
+	VMOVDQU64  (SI), Z5
+	VPANDNQ    Z1, Z5, Z1
+	VMOVDQU64  64(SI), Z5
+	VPANDNQ    Z2, Z5, Z2
+	VMOVDQU64  128(SI), Z5
+	VPANDNQ    Z3, Z5, Z3
+	VMOVDQU64  192(SI), Z5
+	VPANDNQ    Z4, Z5, Z4
 
-combine:
-	VMOVDQU64 (SI), Z5
-	VPANDNQ   Z1, Z5, Z1
-	VMOVDQU64 64(SI), Z5
-	VPANDNQ   Z2, Z5, Z2
-	VMOVDQU64 128(SI), Z5
-	VPANDNQ   Z3, Z5, Z3
+few0More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        few0Source
+	TESTQ     AX, AX
+	JZ        fewTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+fewTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       few
+	JMP      done
+
+more:
+many:
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 (SI), Z1
+	JMP       many0More
+
+many0Source:
+	MOVQ      (CX)(DI*8), SI
+	ADDQ      BX, SI
+	VMOVDQU64 (SI), Z2
+	VPANDNQ   Z1, Z2, Z1
+
+many0More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many0Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 64(SI), Z2
+	JMP       many64More
+
+many64Source:
+	MOVQ      (CX)(DI*8), SI
+	ADDQ      BX, SI
+	VMOVDQU64 64(SI), Z3
+	VPANDNQ   Z2, Z3, Z2
+
+many64More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many64Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 128(SI), Z3
+	JMP       many128More
+
+many128Source:
+	MOVQ      (CX)(DI*8), SI
+	ADDQ      BX, SI
+	VMOVDQU64 128(SI), Z4
+	VPANDNQ   Z3, Z4, Z3
+
+many128More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many128Source
+	XORL      DI, DI
+	MOVQ      (CX), SI
+	ADDQ      BX, SI
+	VMOVDQU64 192(SI), Z4
+	JMP       many192More
+
+many192Source:
+	MOVQ      (CX)(DI*8), SI
+	ADDQ      BX, SI
 	VMOVDQU64 192(SI), Z5
 	VPANDNQ   Z4, Z5, Z4
 
-more:
-	INCQ          DI
-	CMPQ          DI, DX
-	JB            source
-	VMOVDQU64     Z1, (AX)(BX*1)
-	VMOVDQU64     Z2, 64(AX)(BX*1)
-	VMOVDQU64     Z3, 128(AX)(BX*1)
-	VMOVDQU64     Z4, 192(AX)(BX*1)
+many192More:
+	INCQ      DI
+	CMPQ      DI, DX
+	JB        many192Source
+	TESTQ     AX, AX
+	JZ        manyTally
+	VMOVDQU64 Z1, (AX)(BX*1)
+	VMOVDQU64 Z2, 64(AX)(BX*1)
+	VMOVDQU64 Z3, 128(AX)(BX*1)
+	VMOVDQU64 Z4, 192(AX)(BX*1)
+
+manyTally:
+	VPOPCNTQ Z1, Z1
+	VPADDQ   Z1, Z0, Z0
+	VPOPCNTQ Z2, Z2
+	VPADDQ   Z2, Z0, Z0
+	VPOPCNTQ Z3, Z3
+	VPADDQ   Z3, Z0, Z0
+	VPOPCNTQ Z4, Z4
+	VPADDQ   Z4, Z0, Z0
+	ADDQ     $0x00000100, BX
+	CMPQ     BX, $0x00002000
+	JB       many
+
+done:
+	VEXTRACTI64X4 $0x01, Z0, Y1
+	VPADDQ        Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDQ        X1, X0, X0
+	VPSRLDQ       $0x08, X0, X1
+	VPADDQ        X1, X0, X0
+	VMOVQ         X0, AX
+	VZEROUPPER
+	MOVQ          AX, ret+32(FP)
+	RET
+
+// func overlapAVX512(pairs [][2]*[8192]byte, stride int) int
+// Requires: AVX, AVX2, AVX512F, AVX512VPOPCNTDQ
+TEXT ·overlapAVX512(SB), NOSPLIT, $0-40
+	MOVQ   pairs_base+0(FP), AX
+	MOVQ   stride+24(FP), CX
+	IMUL3Q $0x00000010, CX, CX
+	MOVQ   (AX), DX
+	MOVQ   8(AX), BX
+	ADDQ   CX, AX
+	MOVQ   (AX), SI
+	MOVQ   8(AX), DI
+	ADDQ   CX, AX
+	MOVQ   (AX), R8
+	MOVQ   8(AX), R9
+	ADDQ   CX, AX
+	MOVQ   (AX), CX
+	MOVQ   8(AX), AX
+	VPXOR  X0, X0, X0
+	XORL   R10, R10
+
+line:
+	VMOVDQU64     (DX)(R10*1), Z1
+	VPANDQ        (BX)(R10*1), Z1, Z1
+	VMOVDQU64     (SI)(R10*1), Z2
+	VPANDQ        (DI)(R10*1), Z2, Z2
+	VMOVDQU64     (R8)(R10*1), Z3
+	VPANDQ        (R9)(R10*1), Z3, Z3
+	VMOVDQU64     (CX)(R10*1), Z4
+	VPANDQ        (AX)(R10*1), Z4, Z4
 	VPOPCNTQ      Z1, Z1
 	VPADDQ        Z1, Z0, Z0
 	VPOPCNTQ      Z2, Z2
@@ -931,9 +2549,9 @@ more:
 	VPADDQ        Z3, Z0, Z0
 	VPOPCNTQ      Z4, Z4
 	VPADDQ        Z4, Z0, Z0
-	ADDQ          $0x00000100, BX
-	CMPQ          BX, $0x00002000
-	JB            strip
+	ADDQ          $0x00000040, R10
+	CMPQ          R10, $0x00002000
+	JB            line
 	VEXTRACTI64X4 $0x01, Z0, Y1
 	VPADDQ        Y1, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -953,10 +2571,10 @@ TEXT ·countAVX512(SB), NOSPLIT, $0-32
 	VPXOR X0, X0, X0
 
 strip:
-	PREFETCHT0    2048(AX)
-	PREFETCHT0    2112(AX)
-	PREFETCHT0    2176(AX)
-	PREFETCHT0    2240(AX)
+	PREFETCHT0    1024(AX)
+	PREFETCHT0    1088(AX)
+	PREFETCHT0    1152(AX)
+	PREFETCHT0    1216(AX)
 	VMOVDQU64     (AX), Z1
 	VMOVDQU64     64(AX), Z2
 	VMOVDQU64     128(AX), Z3
@@ -1219,3 +2837,229 @@ done:
 	MOVQ R8, usedA+64(FP)
 	MOVQ R9, usedB+72(FP)
 	RET
+
+// func offsetsAVX512(dst *uint16, block *[8192]byte)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI2, GFNI, POPCNT
+TEXT ·offsetsAVX512(SB), $16512-16
+	MOVQ      block+8(FP), AX
+	XORL      CX, CX
+	XORL      DX, DX
+	VMOVDQU64 firstStarts<>+0(SB), Z0
+	VMOVDQU64 startStep<>+0(SB), Z1
+	VMOVDQU64 bitReversal<>+0(SB), Z2
+
+vector:
+	VMOVDQU64 (AX)(CX*1), Z3
+	VPTESTMW  Z3, Z3, K1
+
+	// Offsets count from the top of a byte, and masks from the bottom.
+	VGF2P8AFFINEQB $0x00, Z2, Z3, Z3
+	VPCOMPRESSW    Z3, K1, Z3
+	VMOVDQU64      Z3, (SP)(DX*2)
+	VMOVDQA64      Z0, Z3
+	VPCOMPRESSW    Z3, K1, Z3
+	VMOVDQU64      Z3, 8256(SP)(DX*2)
+	VPADDW         Z1, Z0, Z0
+	KMOVD          K1, BX
+	POPCNTL        BX, BX
+	ADDQ           BX, DX
+	ADDQ           $0x40, CX
+	CMPQ           CX, $0x00002000
+	JB             vector
+	MOVW           $0x0000, (SP)(DX*2)
+	MOVQ           dst+0(FP), AX
+	XORL           CX, CX
+	VMOVDQU64      spreadStarts<>+0(SB), Z0
+	VMOVDQU64      places<>+0(SB), Z1
+	MOVL           $0xffffffff, BX
+	JMP            more
+
+pair:
+	MOVL         (SP)(CX*2), SI
+	VPBROADCASTD 8256(SP)(CX*2), Z2
+	VPSHUFB      Z0, Z2, Z2
+	VPADDW       Z1, Z2, Z2
+	KMOVD        SI, K1
+	VPCOMPRESSW  Z2, K1, Z2
+	POPCNTL      SI, SI
+	BZHIL        SI, BX, DI
+	KMOVD        DI, K1
+	VMOVDQU16    Z2, K1, (AX)
+	LEAQ         (AX)(SI*2), AX
+	ADDQ         $0x02, CX
+
+more:
+	CMPQ CX, DX
+	JB   pair
+	VZEROUPPER
+	RET
+
+DATA firstStarts<>+0(SB)/2, $0x0000
+DATA firstStarts<>+2(SB)/2, $0x0010
+DATA firstStarts<>+4(SB)/2, $0x0020
+DATA firstStarts<>+6(SB)/2, $0x0030
+DATA firstStarts<>+8(SB)/2, $0x0040
+DATA firstStarts<>+10(SB)/2, $0x0050
+DATA firstStarts<>+12(SB)/2, $0x0060
+DATA firstStarts<>+14(SB)/2, $0x0070
+DATA firstStarts<>+16(SB)/2, $0x0080
+DATA firstStarts<>+18(SB)/2, $0x0090
+DATA firstStarts<>+20(SB)/2, $0x00a0
+DATA firstStarts<>+22(SB)/2, $0x00b0
+DATA firstStarts<>+24(SB)/2, $0x00c0
+DATA firstStarts<>+26(SB)/2, $0x00d0
+DATA firstStarts<>+28(SB)/2, $0x00e0
+DATA firstStarts<>+30(SB)/2, $0x00f0
+DATA firstStarts<>+32(SB)/2, $0x0100
+DATA firstStarts<>+34(SB)/2, $0x0110
+DATA firstStarts<>+36(SB)/2, $0x0120
+DATA firstStarts<>+38(SB)/2, $0x0130
+DATA firstStarts<>+40(SB)/2, $0x0140
+DATA firstStarts<>+42(SB)/2, $0x0150
+DATA firstStarts<>+44(SB)/2, $0x0160
+DATA firstStarts<>+46(SB)/2, $0x0170
+DATA firstStarts<>+48(SB)/2, $0x0180
+DATA firstStarts<>+50(SB)/2, $0x0190
+DATA firstStarts<>+52(SB)/2, $0x01a0
+DATA firstStarts<>+54(SB)/2, $0x01b0
+DATA firstStarts<>+56(SB)/2, $0x01c0
+DATA firstStarts<>+58(SB)/2, $0x01d0
+DATA firstStarts<>+60(SB)/2, $0x01e0
+DATA firstStarts<>+62(SB)/2, $0x01f0
+GLOBL firstStarts<>(SB), RODATA|NOPTR, $64
+
+DATA startStep<>+0(SB)/2, $0x0200
+DATA startStep<>+2(SB)/2, $0x0200
+DATA startStep<>+4(SB)/2, $0x0200
+DATA startStep<>+6(SB)/2, $0x0200
+DATA startStep<>+8(SB)/2, $0x0200
+DATA startStep<>+10(SB)/2, $0x0200
+DATA startStep<>+12(SB)/2, $0x0200
+DATA startStep<>+14(SB)/2, $0x0200
+DATA startStep<>+16(SB)/2, $0x0200
+DATA startStep<>+18(SB)/2, $0x0200
+DATA startStep<>+20(SB)/2, $0x0200
+DATA startStep<>+22(SB)/2, $0x0200
+DATA startStep<>+24(SB)/2, $0x0200
+DATA startStep<>+26(SB)/2, $0x0200
+DATA startStep<>+28(SB)/2, $0x0200
+DATA startStep<>+30(SB)/2, $0x0200
+DATA startStep<>+32(SB)/2, $0x0200
+DATA startStep<>+34(SB)/2, $0x0200
+DATA startStep<>+36(SB)/2, $0x0200
+DATA startStep<>+38(SB)/2, $0x0200
+DATA startStep<>+40(SB)/2, $0x0200
+DATA startStep<>+42(SB)/2, $0x0200
+DATA startStep<>+44(SB)/2, $0x0200
+DATA startStep<>+46(SB)/2, $0x0200
+DATA startStep<>+48(SB)/2, $0x0200
+DATA startStep<>+50(SB)/2, $0x0200
+DATA startStep<>+52(SB)/2, $0x0200
+DATA startStep<>+54(SB)/2, $0x0200
+DATA startStep<>+56(SB)/2, $0x0200
+DATA startStep<>+58(SB)/2, $0x0200
+DATA startStep<>+60(SB)/2, $0x0200
+DATA startStep<>+62(SB)/2, $0x0200
+GLOBL startStep<>(SB), RODATA|NOPTR, $64
+
+DATA bitReversal<>+0(SB)/2, $0x0201
+DATA bitReversal<>+2(SB)/2, $0x0804
+DATA bitReversal<>+4(SB)/2, $0x2010
+DATA bitReversal<>+6(SB)/2, $0x8040
+DATA bitReversal<>+8(SB)/2, $0x0201
+DATA bitReversal<>+10(SB)/2, $0x0804
+DATA bitReversal<>+12(SB)/2, $0x2010
+DATA bitReversal<>+14(SB)/2, $0x8040
+DATA bitReversal<>+16(SB)/2, $0x0201
+DATA bitReversal<>+18(SB)/2, $0x0804
+DATA bitReversal<>+20(SB)/2, $0x2010
+DATA bitReversal<>+22(SB)/2, $0x8040
+DATA bitReversal<>+24(SB)/2, $0x0201
+DATA bitReversal<>+26(SB)/2, $0x0804
+DATA bitReversal<>+28(SB)/2, $0x2010
+DATA bitReversal<>+30(SB)/2, $0x8040
+DATA bitReversal<>+32(SB)/2, $0x0201
+DATA bitReversal<>+34(SB)/2, $0x0804
+DATA bitReversal<>+36(SB)/2, $0x2010
+DATA bitReversal<>+38(SB)/2, $0x8040
+DATA bitReversal<>+40(SB)/2, $0x0201
+DATA bitReversal<>+42(SB)/2, $0x0804
+DATA bitReversal<>+44(SB)/2, $0x2010
+DATA bitReversal<>+46(SB)/2, $0x8040
+DATA bitReversal<>+48(SB)/2, $0x0201
+DATA bitReversal<>+50(SB)/2, $0x0804
+DATA bitReversal<>+52(SB)/2, $0x2010
+DATA bitReversal<>+54(SB)/2, $0x8040
+DATA bitReversal<>+56(SB)/2, $0x0201
+DATA bitReversal<>+58(SB)/2, $0x0804
+DATA bitReversal<>+60(SB)/2, $0x2010
+DATA bitReversal<>+62(SB)/2, $0x8040
+GLOBL bitReversal<>(SB), RODATA|NOPTR, $64
+
+DATA spreadStarts<>+0(SB)/2, $0x0100
+DATA spreadStarts<>+2(SB)/2, $0x0100
+DATA spreadStarts<>+4(SB)/2, $0x0100
+DATA spreadStarts<>+6(SB)/2, $0x0100
+DATA spreadStarts<>+8(SB)/2, $0x0100
+DATA spreadStarts<>+10(SB)/2, $0x0100
+DATA spreadStarts<>+12(SB)/2, $0x0100
+DATA spreadStarts<>+14(SB)/2, $0x0100
+DATA spreadStarts<>+16(SB)/2, $0x0100
+DATA spreadStarts<>+18(SB)/2, $0x0100
+DATA spreadStarts<>+20(SB)/2, $0x0100
+DATA spreadStarts<>+22(SB)/2, $0x0100
+DATA spreadStarts<>+24(SB)/2, $0x0100
+DATA spreadStarts<>+26(SB)/2, $0x0100
+DATA spreadStarts<>+28(SB)/2, $0x0100
+DATA spreadStarts<>+30(SB)/2, $0x0100
+DATA spreadStarts<>+32(SB)/2, $0x0302
+DATA spreadStarts<>+34(SB)/2, $0x0302
+DATA spreadStarts<>+36(SB)/2, $0x0302
+DATA spreadStarts<>+38(SB)/2, $0x0302
+DATA spreadStarts<>+40(SB)/2, $0x0302
+DATA spreadStarts<>+42(SB)/2, $0x0302
+DATA spreadStarts<>+44(SB)/2, $0x0302
+DATA spreadStarts<>+46(SB)/2, $0x0302
+DATA spreadStarts<>+48(SB)/2, $0x0302
+DATA spreadStarts<>+50(SB)/2, $0x0302
+DATA spreadStarts<>+52(SB)/2, $0x0302
+DATA spreadStarts<>+54(SB)/2, $0x0302
+DATA spreadStarts<>+56(SB)/2, $0x0302
+DATA spreadStarts<>+58(SB)/2, $0x0302
+DATA spreadStarts<>+60(SB)/2, $0x0302
+DATA spreadStarts<>+62(SB)/2, $0x0302
+GLOBL spreadStarts<>(SB), RODATA|NOPTR, $64
+
+DATA places<>+0(SB)/2, $0x0000
+DATA places<>+2(SB)/2, $0x0001
+DATA places<>+4(SB)/2, $0x0002
+DATA places<>+6(SB)/2, $0x0003
+DATA places<>+8(SB)/2, $0x0004
+DATA places<>+10(SB)/2, $0x0005
+DATA places<>+12(SB)/2, $0x0006
+DATA places<>+14(SB)/2, $0x0007
+DATA places<>+16(SB)/2, $0x0008
+DATA places<>+18(SB)/2, $0x0009
+DATA places<>+20(SB)/2, $0x000a
+DATA places<>+22(SB)/2, $0x000b
+DATA places<>+24(SB)/2, $0x000c
+DATA places<>+26(SB)/2, $0x000d
+DATA places<>+28(SB)/2, $0x000e
+DATA places<>+30(SB)/2, $0x000f
+DATA places<>+32(SB)/2, $0x0000
+DATA places<>+34(SB)/2, $0x0001
+DATA places<>+36(SB)/2, $0x0002
+DATA places<>+38(SB)/2, $0x0003
+DATA places<>+40(SB)/2, $0x0004
+DATA places<>+42(SB)/2, $0x0005
+DATA places<>+44(SB)/2, $0x0006
+DATA places<>+46(SB)/2, $0x0007
+DATA places<>+48(SB)/2, $0x0008
+DATA places<>+50(SB)/2, $0x0009
+DATA places<>+52(SB)/2, $0x000a
+DATA places<>+54(SB)/2, $0x000b
+DATA places<>+56(SB)/2, $0x000c
+DATA places<>+58(SB)/2, $0x000d
+DATA places<>+60(SB)/2, $0x000e
+DATA places<>+62(SB)/2, $0x000f
+GLOBL places<>(SB), RODATA|NOPTR, $64

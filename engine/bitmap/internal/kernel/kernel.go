@@ -11,6 +11,9 @@ const BlockBytes = 8192
 // Block is 65,536 bits in Redis's order: bit 0 is the top bit of byte 0.
 type Block = [BlockBytes]byte
 
+// Pair is two blocks.
+type Pair = [2]*Block
+
 // stripBytes is how much the vector kernels take in one step.
 const stripBytes = 256
 
@@ -30,8 +33,10 @@ const (
 type kernelSet struct {
 	name          string
 	fold          [opCount]foldFunc
+	overlap       func(pairs []Pair, stride int) int // takes four pairs, stride apart
 	scatter, flip func(dst *Block, offsets []uint16)
 	count         func(strips []byte) int // takes whole strips, at least one
+	appendOffsets func(dst []uint16, data []byte) []uint16
 	intersect     func(dst, a, b []uint16) int
 }
 
@@ -44,10 +49,23 @@ var (
 )
 
 // Fold combines one or more sources from left to right into dst, and returns
-// how many bits of the result are set. dst may be one of the sources.
+// how many bits of the result are set. dst may be one of the sources, or nil.
 func Fold(op Op, dst *Block, sources []*Block) int {
 	_ = sources[0] // the assembly does not check
 	return active.fold[op](dst, sources)
+}
+
+// Overlap returns how many bits are set in both blocks of a pair, summed over the pairs. It is faster
+// than a Fold of each.
+func Overlap(pairs []Pair) (count int) {
+	quarter := len(pairs) / 4
+	for i := range quarter {
+		count += active.overlap(pairs[i:], quarter)
+	}
+	for i := 4 * quarter; i < len(pairs); i++ {
+		count += Fold(And, nil, pairs[i][:])
+	}
+	return count
 }
 
 // Count returns how many bits of data are set.

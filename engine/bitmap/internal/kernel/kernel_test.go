@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -55,6 +56,11 @@ func TestFoldMatchesPortable(t *testing.T) {
 			}
 			var want Block
 			portable.fold[op](&want, sources)
+			for _, set := range []kernelSet{set, portable} {
+				if count := set.fold[op](nil, sources); count != countPortable(want[:]) {
+					t.Fatalf("round %d: %s counts %d with no destination, want %d", round, set.name, count, countPortable(want[:]))
+				}
+			}
 			dst := randomBlock(rng)
 			if rng.IntN(2) == 0 {
 				dst = sources[rng.IntN(len(sources))]
@@ -62,6 +68,24 @@ func TestFoldMatchesPortable(t *testing.T) {
 			if count := set.fold[op](dst, sources); count != countPortable(want[:]) || *dst != want {
 				t.Fatalf("round %d: op %d over %d sources differs", round, op, len(sources))
 			}
+		}
+	})
+}
+
+func TestOverlapCountsWhatIsInBoth(t *testing.T) {
+	defer func(chosen kernelSet) { active = chosen }(active)
+	eachSet(t, func(t *testing.T, set kernelSet, rng *rand.Rand) {
+		active = set
+		var pairs []Pair
+		for want := 0; len(pairs) < 40; {
+			if got := Overlap(pairs); got != want {
+				t.Fatalf("%d pairs: got %d, want %d", len(pairs), got, want)
+			}
+			left, right := randomBlock(rng), randomBlock(rng)
+			for i := range left {
+				want += bits.OnesCount8(left[i] & right[i])
+			}
+			pairs = append(pairs, Pair{left, right})
 		}
 	})
 }
@@ -110,12 +134,36 @@ func TestIntersectKeepsWhatIsInBoth(t *testing.T) {
 	})
 }
 
+func TestAppendOffsetsListsTheSetBits(t *testing.T) {
+	eachSet(t, func(t *testing.T, set kernelSet, rng *rand.Rand) {
+		for round := range 400 {
+			block := randomBlock(rng)
+			scatterPortable(block, randomOffsets(rng, rng.IntN(1<<rng.IntN(12)), 1<<16))
+			data := block[rng.IntN(2)*rng.IntN(BlockBytes):]
+			if round < 100 {
+				data = block[:round]
+			}
+			want := []uint16{7}
+			for offset := range 8 * len(data) {
+				if data[offset/8]<<(offset%8) >= 0x80 {
+					want = append(want, uint16(offset))
+				}
+			}
+			if got := set.appendOffsets([]uint16{7}, data); !slices.Equal(got, want) {
+				t.Fatalf("round %d: %d offsets in %d bytes differ from the %d wanted", round, len(got), len(data), len(want))
+			}
+		}
+	})
+}
+
 func BenchmarkKernels(b *testing.B) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	dst, sources, kept := new(Block), []*Block{randomBlock(rng), randomBlock(rng)}, make([]uint16, 1024)
 	lists := make([][]uint16, 101) // too many for the branch predictor to learn
+	sparse := make([]Block, len(lists))
 	for i := range lists {
 		lists[i] = randomOffsets(rng, len(kept), 1<<16)
+		scatterPortable(&sparse[i], lists[i])
 	}
 	for _, set := range supported {
 		run := func(name string, step func(i int)) {
@@ -127,6 +175,7 @@ func BenchmarkKernels(b *testing.B) {
 		}
 		run("FoldAnd2", func(int) { set.fold[And](dst, sources) })
 		run("Scatter1024", func(i int) { set.scatter(dst, lists[i%101]) })
+		run("Offsets1024", func(i int) { set.appendOffsets(kept[:0], sparse[i%101][:]) })
 		run("Intersect1024", func(i int) { set.intersect(kept, lists[i%101], lists[i%97]) })
 	}
 }

@@ -13,10 +13,12 @@ var portable = kernelSet{
 		Xor:    func(dst *Block, sources []*Block) int { return foldPortable(Xor, dst, sources) },
 		AndNot: func(dst *Block, sources []*Block) int { return foldPortable(AndNot, dst, sources) },
 	},
-	scatter:   scatterPortable,
-	count:     countPortable,
-	flip:      flipPortable,
-	intersect: intersectPortable,
+	overlap:       overlapPortable,
+	scatter:       scatterPortable,
+	count:         countPortable,
+	flip:          flipPortable,
+	intersect:     intersectPortable,
+	appendOffsets: appendOffsetsPortable,
 }
 
 func foldPortable(op Op, dst *Block, sources []*Block) (count int) {
@@ -40,12 +42,21 @@ func foldPortable(op Op, dst *Block, sources []*Block) (count int) {
 				a, b, c, d = a&^w, b&^x, c&^y, d&^z
 			}
 		}
-		out := (*[32]byte)(dst[at:])
-		order.PutUint64(out[:], a)
-		order.PutUint64(out[8:], b)
-		order.PutUint64(out[16:], c)
-		order.PutUint64(out[24:], d)
+		if dst != nil {
+			out := (*[32]byte)(dst[at:])
+			order.PutUint64(out[:], a)
+			order.PutUint64(out[8:], b)
+			order.PutUint64(out[16:], c)
+			order.PutUint64(out[24:], d)
+		}
 		count += bits.OnesCount64(a) + bits.OnesCount64(b) + bits.OnesCount64(c) + bits.OnesCount64(d)
+	}
+	return count
+}
+
+func overlapPortable(pairs []Pair, stride int) (count int) {
+	for i := range 4 {
+		count += foldPortable(And, nil, pairs[i*stride][:])
 	}
 	return count
 }
@@ -96,4 +107,40 @@ func countPortable(data []byte) (count int) {
 		count += bits.OnesCount8(b)
 	}
 	return count
+}
+
+func appendOffsetsPortable(dst []uint16, data []byte) []uint16 {
+	// Whether a word of sparse data is empty is a branch that cannot be
+	// predicted, so the words that are not are found first, without branching.
+	var occupied [BlockBytes/8 + 1]uint16
+	words, found := len(data)/8, 0
+	for i := range words {
+		occupied[found] = uint16(i)
+		word := binary.NativeEndian.Uint64(data[i*8 : i*8+8])
+		found += int((word | -word) >> 63)
+	}
+	for _, i := range occupied[:found] {
+		word := binary.BigEndian.Uint64(data[int(i)*8:][:8])
+		if count := bits.OnesCount64(word); count <= 2 && cap(dst)-len(dst) >= 2 {
+			// Nor can a word's number of bits be predicted, so two are written whether it has one or two.
+			pair := dst[len(dst) : len(dst)+2]
+			pair[0] = i*64 + 63 - uint16(bits.Len64(word)-1)
+			pair[1] = i*64 + 63 - uint16(bits.OnesCount64(word&-word-1))
+			dst = dst[:len(dst)+count]
+			continue
+		}
+		dst = appendWord(dst, i*64, word)
+	}
+	var tail [8]byte
+	copy(tail[:], data[words*8:])
+	return appendWord(dst, uint16(words*64), binary.BigEndian.Uint64(tail[:]))
+}
+
+func appendWord(dst []uint16, base uint16, word uint64) []uint16 {
+	for word != 0 {
+		zeros := bits.LeadingZeros64(word)
+		dst = append(dst, base+uint16(zeros))
+		word &^= 1 << 63 >> (zeros & 63)
+	}
+	return dst
 }

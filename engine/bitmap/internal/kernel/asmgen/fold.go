@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strconv"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -11,24 +13,13 @@ const (
 	stripBytes     = 256
 	// prefetchBytes is how far ahead each source is fetched. Past the end of a
 	// block, that is usually the start of the next one.
-	prefetchBytes = 2048
-	// More sources than this keep the memory busy by themselves, and prefetching slows them down.
+	prefetchBytes = 1024
+	// More sources than this keep the memory busy by themselves, and prefetching slows them down. They
+	// stream fastest when they take turns line by line.
 	maxPrefetchedSources = 3
+	// Up to this many sources have a register each. With no loop over them, the processor sees further ahead.
+	maxHeldSources = 8
 )
-
-// A vectorSet is what differs between the instruction sets in a fold.
-type vectorSet interface {
-	name() string
-	register() reg.VecVirtual
-	move(from, to operand.Op)
-	// combine leaves "into op source" in into.
-	combine(op string, source operand.Mem, into reg.VecVirtual)
-	// counter returns code that adds the set bits of a strip, which it may
-	// destroy, to total's 64-bit lanes.
-	counter(total reg.VecVirtual) func(strip []reg.VecVirtual)
-	// narrow sums total's lanes down to four.
-	narrow(total reg.VecVirtual)
-}
 
 // fold keeps a strip of the result in registers while it visits every source,
 // so each byte is read once, and all the sources stream from memory together.
@@ -36,63 +27,136 @@ func fold(set vectorSet, op string) {
 	function("fold"+op+set.name(), "func(dst *[8192]byte, sources []*[8192]byte) int")
 	dst := pointer("dst")
 	sources, sourceCount := slice("sources")
-	total := zeroVector(set)
-	tally := set.counter(total)
-	width := int(total.Size())
-	position, source := zeroed(), build.GP64()
-	open := func(entry operand.Mem, label string) {
-		build.MOVQ(entry, source)
-		build.ADDQ(position, source)
-		build.CMPQ(sourceCount, operand.U8(maxPrefetchedSources))
-		build.JA(operand.LabelRef(label))
-		prefetch(source)
+	tally, width := set.newCounter(), int(set.register().Size())
+	position := zeroed()
+
+	// gather combines some bytes of all the sources, which lie at an offset within the strip.
+	gather := func(label string, offset, bytes int, ahead bool) []reg.VecVirtual {
+		source, next := build.GP64(), zeroed()
+		open := func(entry operand.Mem) {
+			build.MOVQ(entry, source)
+			build.ADDQ(position, source)
+			if ahead {
+				prefetch(source)
+			}
+		}
+		open(at(sources, 0))
+		vectors := load(set, source, offset, bytes)
+		build.JMP(operand.LabelRef(label + "More"))
+
+		build.Label(label + "Source")
+		open(indexed(sources, next, 8, 0))
+		for i, v := range vectors {
+			set.combine(op, at(source, offset+i*width), v)
+		}
+		build.Label(label + "More")
+		build.INCQ(next)
+		build.CMPQ(next, sourceCount)
+		build.JB(operand.LabelRef(label + "Source"))
+		return vectors
+	}
+	loop := func(label string, stepBytes int, step func(label string, offset, bytes int) []reg.VecVirtual) {
 		build.Label(label)
+		var strip []reg.VecVirtual
+		for offset := 0; offset < stripBytes; offset += stepBytes {
+			strip = append(strip, step(label+strconv.Itoa(offset), offset, stepBytes)...)
+		}
+		build.TESTQ(dst, dst)
+		build.JZ(operand.LabelRef(label + "Tally"))
+		for i, v := range strip {
+			set.move(v, indexed(dst, position, 1, i*width))
+		}
+		build.Label(label + "Tally")
+		tally.add(strip)
+		build.ADDQ(operand.U32(stripBytes), position)
+		build.CMPQ(position, operand.U32(blockBytes))
+		build.JB(operand.LabelRef(label))
+		build.JMP(operand.LabelRef("done"))
 	}
 
-	build.Label("strip")
-	open(at(sources, 0), "load")
-	strip := loadStrip(set, source)
-	next := zeroed()
-	build.JMP(operand.LabelRef("more"))
-
-	build.Label("source")
-	open(indexed(sources, next, 8, 0), "combine")
-	for i := range strip {
-		set.combine(op, at(source, i*width), strip[i])
-	}
+	build.CMPQ(sourceCount, operand.U8(maxPrefetchedSources))
+	build.JA(operand.LabelRef("more"))
+	loop("few", stripBytes, func(label string, offset, bytes int) []reg.VecVirtual { return gather(label, offset, bytes, true) })
 	build.Label("more")
-	build.INCQ(next)
-	build.CMPQ(next, sourceCount)
-	build.JB(operand.LabelRef("source"))
-
-	for i := range strip {
-		set.move(strip[i], indexed(dst, position, 1, i*width))
+	if op == "And" || op == "Or" { // For these, spare registers may repeat the last source.
+		build.CMPQ(sourceCount, operand.U8(maxHeldSources))
+		build.JA(operand.LabelRef("many"))
+		held := hold(sources, sourceCount)
+		loop("held", cacheLineBytes, func(_ string, offset, _ int) []reg.VecVirtual { return combineLine(set, op, held, position, offset) })
 	}
-	tally(strip)
-	build.ADDQ(operand.U32(stripBytes), position)
+	loop("many", cacheLineBytes, func(label string, offset, bytes int) []reg.VecVirtual { return gather(label, offset, bytes, false) })
+	build.Label("done")
+	tally.returnTotal()
+}
+
+// hold loads maxHeldSources pointers, repeating the last of the sources.
+func hold(sources, sourceCount reg.Register) (held []reg.Register) {
+	for i := range maxHeldSources {
+		source := build.GP64()
+		build.MOVQ(operand.U32(i+1), source)
+		build.CMPQ(sourceCount, source)
+		build.CMOVQLT(sourceCount, source)
+		build.MOVQ(indexed(sources, source, 8, -8), source)
+		held = append(held, source)
+	}
+	return held
+}
+
+// overlap reads four pairs at once, a line of each block in turn. One pair alone leaves most of the
+// memory's bandwidth idle, with or without prefetching.
+func overlap(set vectorSet) {
+	const pairBytes = 16
+	function("overlap"+set.name(), "func(pairs [][2]*[8192]byte, stride int) int")
+	pair := build.Load(build.Param("pairs").Base(), build.GP64())
+	stride := build.Load(build.Param("stride"), build.GP64())
+	build.IMUL3Q(operand.U32(pairBytes), stride, stride)
+	var pairs [stripBytes / cacheLineBytes][2]reg.Register
+	for i := range pairs {
+		if i > 0 {
+			build.ADDQ(stride, pair)
+		}
+		for side := range pairs[i] {
+			pairs[i][side] = build.GP64()
+			build.MOVQ(at(pair, 8*side), pairs[i][side])
+		}
+	}
+	tally, position := set.newCounter(), zeroed()
+	build.Label("line")
+	var strip []reg.VecVirtual
+	for _, blocks := range pairs {
+		strip = append(strip, combineLine(set, "And", blocks[:], position, 0)...)
+	}
+	tally.add(strip)
+	build.ADDQ(operand.U32(cacheLineBytes), position)
 	build.CMPQ(position, operand.U32(blockBytes))
-	build.JB(operand.LabelRef("strip"))
-	returnSum(set, total)
+	build.JB(operand.LabelRef("line"))
+	tally.returnTotal()
+}
+
+// combineLine combines one cache line of each block.
+func combineLine(set vectorSet, op string, blocks []reg.Register, position reg.Register, offset int) (vectors []reg.VecVirtual) {
+	for end := offset + cacheLineBytes; offset < end; {
+		v := set.register()
+		set.move(indexed(blocks[0], position, 1, offset), v)
+		for _, block := range blocks[1:] {
+			set.combine(op, indexed(block, position, 1, offset), v)
+		}
+		vectors, offset = append(vectors, v), offset+int(v.Size())
+	}
+	return vectors
 }
 
 func count(set vectorSet) {
 	function("count"+set.name(), "func(strips []byte) int")
 	source, remaining := slice("strips")
-	total := zeroVector(set)
-	tally := set.counter(total)
+	tally := set.newCounter()
 	build.Label("strip")
 	prefetch(source)
-	tally(loadStrip(set, source))
+	tally.add(load(set, source, 0, stripBytes))
 	build.ADDQ(operand.U32(stripBytes), source)
 	build.SUBQ(operand.U32(stripBytes), remaining)
 	build.JG(operand.LabelRef("strip"))
-	returnSum(set, total)
-}
-
-func zeroVector(set vectorSet) reg.VecVirtual {
-	v := set.register()
-	build.VPXOR(v.AsX(), v.AsX(), v.AsX()) // this clears the upper lanes too
-	return v
+	tally.returnTotal()
 }
 
 func prefetch(source reg.Register) {
@@ -101,118 +165,11 @@ func prefetch(source reg.Register) {
 	}
 }
 
-func loadStrip(set vectorSet, source reg.Register) (strip []reg.VecVirtual) {
-	for offset := 0; offset < stripBytes; {
+func load(set vectorSet, source reg.Register, offset, bytes int) (vectors []reg.VecVirtual) {
+	for end := offset + bytes; offset < end; {
 		v := set.register()
 		set.move(at(source, offset), v)
-		strip, offset = append(strip, v), offset+int(v.Size())
+		vectors, offset = append(vectors, v), offset+int(v.Size())
 	}
-	return strip
-}
-
-func returnSum(set vectorSet, total reg.VecVirtual) {
-	set.narrow(total)
-	upper, result := build.XMM(), build.GP64()
-	build.VEXTRACTI128(operand.U8(1), total.AsY(), upper)
-	build.VPADDQ(upper, total.AsX(), total.AsX())
-	build.VPSRLDQ(operand.U8(8), total.AsX(), upper)
-	build.VPADDQ(upper, total.AsX(), total.AsX())
-	build.VMOVQ(total.AsX(), result)
-	build.VZEROUPPER()
-	build.Store(result, build.ReturnIndex(0))
-	build.RET()
-}
-
-// avx2 has no instruction that counts bits, so it looks each nibble up in a table.
-type avx2 struct {
-	tables operand.Mem
-}
-
-func newAVX2() avx2 {
-	tables := build.GLOBL("nibbleTables", build.RODATA|build.NOPTR)
-	build.DATA(0, operand.U64(0x0302020102010100)) // the set bits in 0 to 7
-	build.DATA(8, operand.U64(0x0403030203020201)) // and in 8 to 15
-	build.DATA(16, operand.U64(0x0f0f0f0f0f0f0f0f))
-	return avx2{tables}
-}
-
-func (avx2) name() string             { return "AVX2" }
-func (avx2) register() reg.VecVirtual { return build.YMM() }
-func (avx2) move(from, to operand.Op) { build.VMOVDQU(from, to) }
-func (avx2) narrow(reg.VecVirtual)    {}
-
-func (avx2) combine(op string, source operand.Mem, into reg.VecVirtual) {
-	switch op {
-	case "And":
-		build.VPAND(source, into, into)
-	case "Or":
-		build.VPOR(source, into, into)
-	case "Xor":
-		build.VPXOR(source, into, into)
-	default:
-		inverted := build.YMM()
-		build.VMOVDQU(source, inverted)
-		build.VPANDN(into, inverted, into)
-	}
-}
-
-func (set avx2) counter(total reg.VecVirtual) func([]reg.VecVirtual) {
-	table, lowNibbles, zero := build.YMM(), build.YMM(), build.YMM()
-	build.VBROADCASTI128(set.tables, table)
-	build.VPBROADCASTQ(set.tables.Offset(16), lowNibbles)
-	build.VPXOR(zero, zero, zero)
-	return func(strip []reg.VecVirtual) {
-		// A byte of strip[0] gathers at most 8 from each of 8 vectors, so it cannot overflow.
-		for i, v := range strip {
-			high := build.YMM()
-			build.VPSRLW(operand.U8(4), v, high)
-			for _, nibbles := range []reg.VecVirtual{v, high} {
-				build.VPAND(lowNibbles, nibbles, nibbles)
-				build.VPSHUFB(nibbles, table, nibbles)
-			}
-			build.VPADDB(high, v, v)
-			if i > 0 {
-				build.VPADDB(v, strip[0], strip[0])
-			}
-		}
-		build.VPSADBW(zero, strip[0], strip[0])
-		build.VPADDQ(strip[0], total, total)
-	}
-}
-
-// avx512 needs the foundation instructions and VPOPCNTDQ.
-type avx512 struct{}
-
-func (avx512) name() string             { return "AVX512" }
-func (avx512) register() reg.VecVirtual { return build.ZMM() }
-func (avx512) move(from, to operand.Op) { build.VMOVDQU64(from, to) }
-
-func (avx512) combine(op string, source operand.Mem, into reg.VecVirtual) {
-	switch op {
-	case "And":
-		build.VPANDQ(source, into, into)
-	case "Or":
-		build.VPORQ(source, into, into)
-	case "Xor":
-		build.VPXORQ(source, into, into)
-	default:
-		inverted := build.ZMM()
-		build.VMOVDQU64(source, inverted)
-		build.VPANDNQ(into, inverted, into)
-	}
-}
-
-func (avx512) counter(total reg.VecVirtual) func([]reg.VecVirtual) {
-	return func(strip []reg.VecVirtual) {
-		for _, v := range strip {
-			build.VPOPCNTQ(v, v)
-			build.VPADDQ(v, total, total)
-		}
-	}
-}
-
-func (avx512) narrow(total reg.VecVirtual) {
-	upper := build.YMM()
-	build.VEXTRACTI64X4(operand.U8(1), total, upper)
-	build.VPADDQ(upper, total.AsY(), total.AsY())
+	return vectors
 }

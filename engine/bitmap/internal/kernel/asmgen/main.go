@@ -15,11 +15,13 @@ func main() {
 		for _, op := range []string{"And", "Or", "Xor", "AndNot"} {
 			fold(set, op)
 		}
+		overlap(set)
 		count(set)
 	}
 	scatter("scatterBMI2", build.ORB)
 	scatter("flipBMI2", build.XORB)
 	intersect()
+	offsets()
 	build.Generate()
 }
 
