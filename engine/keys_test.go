@@ -53,3 +53,16 @@ func TestCopiesOfALargeHashStayWithinTheMemoryLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAReadOfAFewKeysAllocatesNothing(t *testing.T) {
+	f := openFixture(t, engine.Options{})
+	keys := []string{"first", "second"}
+	f.hSet(keys[0], "field", "value")
+	if got := testing.AllocsPerRun(1000, func() {
+		if _, err := f.View(keys, func(*engine.Tx) error { return nil }); err != nil {
+			t.Fatal(err)
+		}
+	}); got != 0 {
+		t.Errorf("a read makes %v allocations", got)
+	}
+}

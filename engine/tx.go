@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 
 	"github.com/ingotdb/ingot/engine/bitmap"
@@ -93,7 +92,9 @@ const prefetchDistance = 16
 
 // prefetch overlaps the cache misses of finding keys, whose shards are locked.
 func (s *Store) prefetch(hashes []uint64) {
-	for group := range slices.Chunk(hashes, prefetchDistance) {
+	for len(hashes) > 0 { // slices.Chunk would move the caller's scratch to the heap
+		group := hashes[:min(len(hashes), prefetchDistance)]
+		hashes = hashes[len(group):]
 		for _, hash := range group {
 			s.shards[shardOf(hash)].keys.PrefetchBucket(hash)
 		}
