@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -100,6 +101,8 @@ func (s *Server) admit(ctx context.Context, need backend.Role) error {
 	return s.checkReady()
 }
 
+var unaryExchanges = sync.Pool{New: func() any { return new(exchange) }}
+
 // serveUnary reads the request inside the interceptors, where generated code reads it before them,
 // so that a caller without a token cannot make the server hold a large message.
 func (s *Server) serveUnary(fullName string, to route, schema *wire.Schema) grpc.MethodHandler {
@@ -112,8 +115,13 @@ func (s *Server) serveUnary(fullName string, to route, schema *wire.Schema) grpc
 		if err != nil {
 			return nil, err
 		}
-		x := new(newExchange(call, message))
-		defer x.release()
+		x := unaryExchanges.Get().(*exchange)
+		*x = newExchange(call, message)
+		defer func() {
+			x.release()
+			*x = exchange{}
+			unaryExchanges.Put(x)
+		}()
 		if err := to.unary(x); err != nil {
 			return nil, err
 		}
