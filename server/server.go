@@ -27,7 +27,10 @@ import (
 
 // streamWorkers is how many goroutines are kept for calls. Their stacks have already grown, which
 // saves a short call a good part of its cost. Further calls get goroutines of their own.
-const streamWorkers = 128
+//
+// gRPC uses them in rotation, so each one more is one more stack to keep in the cache. Twice as many
+// would serve hundreds of callers a few percent faster, and dozens as much slower.
+const streamWorkers = 64
 
 var (
 	errStarting = backend.Errorf(pb.ErrorReason_ERROR_REASON_NOT_APPLIED, "the server is starting")
