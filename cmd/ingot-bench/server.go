@@ -40,7 +40,7 @@ const startTimeout = 5 * time.Minute
 func peerOptions(addr string) valkey.ClientOption {
 	return valkey.ClientOption{
 		InitAddress: []string{addr}, ForceSingleClient: true, DisableCache: true, DisableRetry: true,
-		// A SAVE, or a wait for a slow disk, can silence a peer for longer than the default 10 seconds.
+		// A SAVE silences a peer for longer than the default 10 seconds.
 		ConnWriteTimeout: startTimeout,
 	}
 }
